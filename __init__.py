@@ -1,0 +1,1 @@
+"""wearwhere edits the people in photographs. Start from `wearwhere.core.Host`."""

@@ -1,0 +1,3 @@
+from wearwhere.core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,83 @@
+"""What the benchmarks share: their options, `analyze`'s files, contact sheets and the report."""
+
+import argparse
+import csv
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from wearwhere.core import Host
+
+
+def options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of street/, crowds/ and groups/")
+    parser.add_argument("--out", type=Path, default=Path("out"), help="where contact sheets go")
+    return parser.parse_args()
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """The files of `analyze`, read back. Maps are (H, W) uint8."""
+
+    people: list[dict[str, Any]]
+    overlay: np.ndarray
+    instances: np.ndarray
+    labels: np.ndarray
+    parts: list[np.ndarray]
+
+    @classmethod
+    def of(cls, host: Host, photo: Path | np.ndarray) -> "Analysis":
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            host.run("analyze", photo=photo).save(folder)
+            people = json.loads((folder / "people.json").read_bytes())["people"]
+            files = ["overlay", "instances", "labels"]
+            files += [f"person-{person['number']}/parts" for person in people]
+            maps = [np.asarray(Image.open(folder / f"{file}.png")) for file in files]
+        return cls(people, *maps[:3], parts=maps[3:])
+
+    def best_match(self, mask: np.ndarray) -> int:
+        """The number of the person who covers most of `mask`, or 0."""
+        covered = np.bincount(self.instances[mask], minlength=2)
+        covered[0] = 0
+        return int(covered.argmax())
+
+
+def iou(a: np.ndarray, b: np.ndarray) -> float:
+    return float((a & b).sum() / max((a | b).sum(), 1))
+
+
+def measuring_pairs(data: Path) -> list[tuple[Path, Path]]:
+    with (data / "street/pairs.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    return [(data / "street" / row["source"], data / "street" / row["target"]) for row in rows]
+
+
+def report(name: str, value: float, least: float | None = None, most: float | None = None) -> None:
+    verdict = ""
+    if least is not None:
+        verdict = f"at least {least:g}: {'met' if value >= least else 'MISSED'}"
+    if most is not None:
+        verdict = f"at most {most:g}: {'met' if value <= most else 'MISSED'}"
+    print(f"{name:58}{value:8.3f}  {verdict}".rstrip(), flush=True)
+
+
+def save_sheet(path: Path, pictures: list[np.ndarray], columns: int, height: int) -> None:
+    """Rows of `columns` pictures, each scaled to `height`."""
+    scaled = [
+        cv2.resize(p, (round(p.shape[1] * height / len(p)), height), interpolation=cv2.INTER_AREA)
+        for p in pictures
+    ]
+    rows = [np.hstack(scaled[start : start + columns]) for start in range(0, len(scaled), columns)]
+    width = max(row.shape[1] for row in rows)
+    padded = [np.pad(row, ((0, 4), (0, width - row.shape[1]), (0, 0))) for row in rows]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.vstack(padded)).save(path)
+    print(f"Wrote {path}")

@@ -1,0 +1,99 @@
+"""Checking an operation's arguments, as typed on a command line or given in Python."""
+
+import re
+from collections.abc import Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from wearwhere.core.errors import InputError
+from wearwhere.core.imaging import Photo, box_holds, intersect_boxes, read_indices, read_photo
+from wearwhere.core.operation import Kind, Operation, Parameter, Pick
+
+
+def read_arguments(operation: Operation, given: Mapping[str, object]) -> dict[str, Any]:
+    """A value of the right kind for every parameter, or an `InputError`."""
+    names = [parameter.name for parameter in operation.parameters]
+    for name in given.keys() - set(names):
+        raise InputError(f"{operation.name} has no parameter '{name}': it takes {', '.join(names)}")
+    values: dict[str, Any] = {}
+    # Mistyped options are refused before any photo is decoded; what refers to a photo comes last.
+    for parameter in sorted(operation.parameters, key=lambda p: (bool(p.of), p.required)):
+        value = given.get(parameter.name)
+        value = parameter.default if value is None else value
+        if value is None and parameter.required:
+            raise InputError(f"{operation.name} needs {parameter.name}: {parameter.help}")
+        values[parameter.name] = None if value is None else _read(parameter, value, values)
+    return values
+
+
+def _read(parameter: Parameter, value: object, earlier: Mapping[str, Any]) -> object:
+    match parameter.kind:
+        case Kind.PHOTO | Kind.EDITED_PHOTO:
+            return read_photo(value, f"the {parameter.name} image")
+        case Kind.PERSON:
+            return _pick(parameter, value, earlier[parameter.of])
+        case Kind.LABEL_MAP:
+            return _label_map(parameter, value, earlier[parameter.of])
+        case Kind.CHOICE:
+            return _choice(parameter, str(value).strip())
+        case Kind.CHOICES:
+            return tuple(_choice(parameter, word) for word in _words(value) or [""])
+        case Kind.NUMBER:
+            low, high = parameter.limits
+            numbers = _numbers(value)
+            if len(numbers) != 1 or not low <= numbers[0] <= high:
+                raise InputError(f"{parameter.name} must be from {low} to {high}, not '{value}'")
+            return numbers[0]
+
+
+def _words(value: object) -> list[str]:
+    items = value if isinstance(value, list | tuple | Set) else np.ravel(np.asarray(value))
+    text = " ".join(map(str, items))
+    return re.findall(r"[^\s,;()\[\]]+", text)
+
+
+def _numbers(value: object) -> list[float]:
+    """The finite numbers in `value`, or none if it holds anything else."""
+    try:
+        numbers = [float(word) for word in _words(value)]
+    except ValueError:
+        return []
+    return numbers if np.isfinite(numbers).all() else []
+
+
+def _choice(parameter: Parameter, word: str) -> str:
+    if word.lower() not in parameter.choices:
+        known = ", ".join(parameter.choices)
+        raise InputError(f"unknown value '{word}' for {parameter.name}: choose from {known}")
+    return word.lower()
+
+
+def _pick(parameter: Parameter, value: object, photo: Photo) -> Pick:
+    size = f"{photo.box[2]}x{photo.box[3]}"
+    match _numbers(value):
+        case [number] if number.is_integer() and number >= 1:
+            return int(number)
+        case [x, y]:
+            if not box_holds(photo.box, np.array([x, y])):
+                raise InputError(f"{photo.name}: the point {x:g},{y:g} is outside it ({size})")
+            return (x, y)
+        case [x, y, width, height]:
+            box = intersect_boxes((x, y, width, height), photo.box)
+            if min(box[2:]) < 1:
+                raise InputError(f"{photo.name}: the box {value} is empty or outside it ({size})")
+            return box
+    raise InputError(
+        f"{photo.name}: {parameter.name} must be a number from 1, a point x,y or a box "
+        f"x,y,width,height, not '{value}'"
+    )
+
+
+def _label_map(parameter: Parameter, value: object, photo: Photo) -> np.ndarray:
+    index = read_indices(value, parameter.name)
+    if index.shape != photo.window.shape:
+        raise InputError(
+            f"{photo.name}: it is {photo.box[2]}x{photo.box[3]}, but {parameter.name} is "
+            f"{index.shape[1]}x{index.shape[0]}"
+        )
+    return index

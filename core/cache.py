@@ -1,0 +1,63 @@
+"""The cache of stages on disk: private, bounded, and safe to delete at any time."""
+
+import os
+import pickle
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from wearwhere.core.files import written_whole
+
+MOST_BYTES = 256 * 2**20
+SUFFIX = ".stage1"  # the format's version
+
+
+def default_cache_folder() -> Path:
+    named = os.environ.get("WEARWHERE_CACHE")
+    return Path(named) if named else platformdirs.user_cache_path("wearwhere")
+
+
+class StageCache:
+    """A cache that cannot be read or written only misses: a run never fails because of it."""
+
+    def __init__(self, folder: Path) -> None:
+        # Entries are pickles and describe the user's photos, so nobody else may read or add one.
+        self.folder = folder / "stages"
+        self._grew = False
+
+    def get(self, key: str) -> object | None:
+        path = self.folder / (key + SUFFIX)
+        with suppress(OSError, zlib.error):  # zlib's checksum catches damage
+            if self._is_private():
+                value: object = pickle.loads(zlib.decompress(path.read_bytes()))
+                os.utime(path)
+                return value
+        return None
+
+    def put(self, key: str, value: object) -> None:
+        with suppress(OSError, pickle.PicklingError, AttributeError):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.chmod(0o700)
+            if self._is_private():
+                with written_whole(self.folder / (key + SUFFIX)) as partial:
+                    partial.write_bytes(zlib.compress(pickle.dumps(value), 1))
+                self._grew = True
+
+    def trim(self) -> None:
+        """Drop the entries used longest ago until the rest fit."""
+        if not self._grew:
+            return
+        self._grew = False
+        with suppress(OSError):  # another process may be trimming too
+            entries = [(path.stat(), path) for path in self.folder.glob("*" + SUFFIX)]
+            total = 0
+            for stat, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+                total += stat.st_size
+                if total > MOST_BYTES:
+                    path.unlink(missing_ok=True)
+
+    def _is_private(self) -> bool:
+        stat = self.folder.stat()
+        return os.name == "nt" or (stat.st_uid == os.getuid() and not stat.st_mode & 0o077)

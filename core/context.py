@@ -1,0 +1,119 @@
+"""One run: what a plugin may ask of the host while it works."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from wearwhere.core.cache import StageCache
+from wearwhere.core.models import ModelStore
+from wearwhere.core.registry import Registry
+
+if TYPE_CHECKING:
+    import numpy as np
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What the host is doing. `setup` marks slow work done once, such as a download."""
+
+    message: str
+    setup: bool = False
+
+
+@dataclass
+class Trace:
+    """What a run has done. `stages` holds (hook, whether it came from the cache), in order."""
+
+    plugins: dict[str, str] = field(default_factory=dict)
+    stages: list[tuple[str, bool]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    steps: dict[str, Callable[[], np.ndarray]] = field(default_factory=dict)
+
+
+class _Origin(NamedTuple):
+    hook: str
+    inputs: Mapping[str, object]
+    answer: object  # held so that its id is not used again
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """`settings` are the called plugin's own, from its manifest entry."""
+
+    models: ModelStore
+    seed: int
+    _registry: Registry
+    _use: Mapping[str, str]
+    _cache: StageCache | None
+    _listener: Callable[[Progress], None]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    trace: Trace = field(default_factory=Trace)
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
+    _origins: dict[int, _Origin] = field(default_factory=dict)  # by the id of each answer
+
+    def call(self, hook: str, **inputs: object) -> Any:
+        """The chosen plugin's answer to `hook`."""
+        self.trace.plugins[hook] = self._use[hook]
+        if self._registry.contract(hook).cached:
+            key = self._stage_key(hook, inputs)
+            answer = self.memo(key, lambda: self._through_cache(hook, key, inputs))
+        else:
+            answer = self._compute(hook, inputs)
+        self._origins[id(answer)] = _Origin(hook, inputs, answer)
+        return answer
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, once in this run for each `key`: for work that several hooks share."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        value: T = self._memo[key]
+        return value
+
+    def progress(self, message: str) -> None:
+        self._listener(Progress(message))
+
+    def warn(self, message: str) -> None:
+        """Tell the user something about the result. For operations: a cached stage is not rerun."""
+        self.trace.warnings.append(message)
+
+    def step(self, name: str, draw: Callable[[], np.ndarray]) -> None:
+        """Offer a picture (H, W, 3), uint8 RGB, for `--steps`. It is drawn only if asked for."""
+        self.trace.steps[name] = draw
+
+    def _through_cache(self, hook: str, key: str, inputs: Mapping[str, object]) -> object:
+        answer = self._cache.get(key) if self._cache else None
+        if answer is not None:
+            self.trace.stages.append((hook, True))
+            return answer
+        answer = self._compute(hook, inputs)
+        if self._cache:
+            self._cache.put(key, answer)
+        return answer
+
+    def _compute(self, hook: str, inputs: Mapping[str, object]) -> object:
+        plugin = self._use[hook]
+        self.trace.stages.append((hook, False))
+        self.progress(self._registry.contract(hook).summary)
+        own = replace(self, settings=self._registry.manifest.plugins[plugin].settings)
+        return self._registry.call(hook, plugin, {"context": own, **inputs})
+
+    def _stage_key(self, hook: str, inputs: Mapping[str, object]) -> str:
+        plugin = self._use[hook]
+        named = sorted((name, self._key(value)) for name, value in inputs.items())
+        return _digest(repr((hook, plugin, self._registry.load(plugin), named)).encode())
+
+    def _key(self, value: object) -> str:
+        """A stage's answer is named by how it was made, and anything else by its content."""
+        if origin := self._origins.get(id(value)):
+            return self._stage_key(origin.hook, origin.inputs)
+        return getattr(value, "key", None) or _digest(pickle.dumps(value))
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

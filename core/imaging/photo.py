@@ -1,0 +1,110 @@
+"""A decoded photo, and filtered views of it."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging.window import Box, Window, area_of, box_around
+
+OUTSIDE_GREY = (124, 116, 104)  # ImageNet's mean, which a network reads as "nothing"
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """All that an output may inherit from the edited photo."""
+
+    exif: bytes = b""
+    rights: str = ""
+    created: str = ""
+    dpi: tuple[float, float] | None = None
+    profile: bytes | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """An upright photo.
+
+    `stored` is (H, W, 3) RGB or (H, W, 4) RGBA, uint8 or uint16, in the colour space of
+    `metadata.profile` (sRGB where there is none). Nobody may write to it.
+    """
+
+    stored: np.ndarray
+    name: str = "the image"
+    metadata: Metadata = field(default_factory=Metadata)
+    _halvings: list[np.ndarray] = field(default_factory=list, repr=False)
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        """What a viewer sees: (H, W, 3) uint8 RGB, over white where the photo is transparent."""
+        pixels = to_depth(self.stored, np.uint8)
+        if pixels.shape[2] == 4:
+            alpha = cv2.cvtColor(np.ascontiguousarray(pixels[..., 3]), cv2.COLOR_GRAY2RGB)
+            pixels = ~cv2.multiply(~pixels[..., :3], alpha, scale=1 / 255)
+        return np.ascontiguousarray(pixels)
+
+    @cached_property
+    def key(self) -> str:
+        """Names the content, for the cache."""
+        return f"{self.pixels.shape}{hashlib.sha256(self.pixels.data).hexdigest()}"
+
+    @property
+    def box(self) -> Box:
+        return (0, 0, self.stored.shape[1], self.stored.shape[0])
+
+    @property
+    def window(self) -> Window:
+        return Window.over(self.box)
+
+    def reduced(self, scale: float) -> tuple[np.ndarray, Window]:
+        """The smallest halving of `pixels` that has at least `scale` of its resolution."""
+        level = max(math.floor(-math.log2(scale) + 1e-6), 0)
+        levels = self._halvings
+        if not levels:
+            levels.append(self.pixels)
+        while len(levels) <= level and min(levels[-1].shape[:2]) > 1:
+            levels.append(
+                cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
+        level = min(level, len(levels) - 1)
+        height, width = levels[level].shape[:2]
+        return levels[level], Window((0, 0, width << level, height << level), width, height)
+
+    def warp(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """An antialiased view of `size` (width, height), uint8 RGB, grey beyond the photo.
+
+        `matrix` (3, 3) takes photo points to the view's points.
+        """
+        pixels, window = self.reduced(math.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
+        to_view = matrix @ np.linalg.inv(window.matrix)
+        return cv2.warpAffine(pixels, to_view[:2], size, borderValue=OUTSIDE_GREY)
+
+    def view(self, window: Window) -> np.ndarray:
+        """The photo on `window`'s grid, as `warp` gives it."""
+        return self.warp(window.matrix, (window.width, window.height))
+
+    def sample(self, points: np.ndarray, scale: float) -> np.ndarray:
+        """The colours at `points` (H, W, 2), for a picture with `scale` pixels to each of ours."""
+        pixels, window = self.reduced(min(scale * 1.2, 1))
+        at = window.from_photo(points)
+        area = area_of(box_around(at, 3), pixels.shape)  # `remap` takes no more than 32,767 a side
+        at = cv2.subtract(at, (area[1].start, area[0].start, 0, 0))
+        return cv2.remap(pixels[area], at, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+    def inside(self, window: Window) -> np.ndarray:
+        """Which of `window`'s pixels lie on the photo."""
+        return Window(self.box, 1, 1).carry(np.ones((1, 1), bool), window)
+
+
+def to_depth(pixels: np.ndarray, dtype: type | np.dtype) -> np.ndarray:
+    """Rescale between uint8 and uint16, white to white."""
+    if pixels.dtype == dtype:
+        return pixels
+    if dtype == np.uint8:
+        return cv2.convertScaleAbs(pixels, alpha=1 / 257)
+    return pixels.astype(np.uint16) * 257

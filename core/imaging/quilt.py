@@ -1,0 +1,151 @@
+"""Filling holes with overlapping blocks of real texture.
+
+Blocks are chosen on a small grid and copied at full size, so the fill has the photo's own grain.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numba import njit
+
+from wearwhere.core.imaging.regions import distance_to, grown
+from wearwhere.core.imaging.window import Window
+
+TRIES = 96  # random donors for each block, beside those that its neighbours suggest
+GUESS_WEIGHT = 0.15  # of a pixel that is only guessed so far, against 1 for a real one
+
+
+@dataclass(frozen=True, eq=False)
+class Quilt:
+    """Blocks of `radius` at `centres` (N, 2) on `grid`, each copied from `offsets` (N, 2) away."""
+
+    grid: Window
+    radius: int
+    centres: np.ndarray
+    offsets: np.ndarray
+
+    def draw(self, donor: np.ndarray, canvas: np.ndarray, where: np.ndarray, on: Window) -> None:
+        """Copy the blocks from `donor` to `canvas` (H, W, 3), both on the grid `on`, at `where`."""
+        zoom = on.scale / self.grid.scale
+        centres = on.from_photo(self.grid.to_photo(self.centres))
+        offsets = np.rint(self.offsets * zoom).astype(np.int64)
+        _draw(donor, canvas, where, centres, offsets, max(self.radius * zoom, 1.5))
+
+
+def plan_quilt(
+    guess: np.ndarray,
+    hole: np.ndarray,
+    donors: np.ndarray,
+    grid: Window,
+    radius: int,
+    seed: int,
+    level: float = 0.0,
+) -> Quilt | None:
+    """Cover `hole` from `donors`, or None where those are too thin for a block.
+
+    `guess` (H, W, 3) uint8 is real at `donors` and a smooth estimate in `hole`. `level`, from 0 to
+    1, is how much to prefer donors at the same height, as scenery does.
+    """
+    square = np.ones((2 * radius + 1,) * 2, np.uint8)
+    whole = cv2.erode(donors.view(np.uint8), square, borderValue=(0,)).view(bool)
+    if whole.sum() < radius**2:
+        return None
+    lattice = np.zeros_like(hole)
+    lattice[::radius, ::radius] = True
+    rows, columns = np.nonzero(lattice & grown(hole, radius))
+    order = np.argsort(distance_to(donors)[rows, columns], kind="stable")  # from the edge inward
+    centres = np.stack([columns, rows], axis=1)[order]
+    trust = np.where(donors, 1, hole * GUESS_WEIGHT).astype(np.float32)
+    places = np.ascontiguousarray(np.argwhere(whole)[:, ::-1])
+    offsets = _choose(guess.astype(np.float32), trust, whole, places, centres, radius, level, seed)
+    return Quilt(grid, radius, centres, offsets)
+
+
+@njit(cache=True, fastmath=True)
+def _choose(
+    image: np.ndarray,
+    trust: np.ndarray,
+    whole: np.ndarray,
+    places: np.ndarray,
+    centres: np.ndarray,
+    radius: int,
+    level: float,
+    seed: int,
+) -> np.ndarray:
+    np.random.seed(seed)
+    height, width = trust.shape
+    offsets = np.zeros_like(centres)
+    chosen = np.full((height // radius + 3, width // radius + 3), -1)
+    for block, (x, y) in enumerate(centres):
+        top, bottom = max(y - radius, 0), min(y + radius + 1, height)
+        left, right = max(x - radius, 0), min(x + radius + 1, width)
+        least = 1e30
+        for attempt in range(9 + TRIES + 16):
+            favour = 1.0
+            if attempt < 9:  # a neighbour's offset continues its texture unbroken
+                other = chosen[y // radius + attempt // 3, x // radius + attempt % 3]
+                if other < 0:
+                    continue
+                dx, dy, favour = offsets[other, 0], offsets[other, 1], 0.7
+            elif attempt < 9 + TRIES // 4:
+                place = np.random.randint(len(places))
+                dx, dy = places[place, 0] - x, places[place, 1] - y
+            elif attempt < 9 + TRIES:
+                spread = radius * (3 + 3 * (attempt % 4))
+                dx = int(np.random.normal(0, spread))
+                dy = int(np.random.normal(0, spread * (1 - level * (attempt % 3 > 0))))
+            else:
+                dx = offsets[block, 0] + np.random.randint(-2, 3)
+                dy = offsets[block, 1] + np.random.randint(-2, 3)
+            if not (0 <= x + dx < width and 0 <= y + dy < height and whole[y + dy, x + dx]):
+                continue
+            cost = 4 * (abs(dx) + (1 + 8 * level) * abs(dy)) * 1.0
+            for i in range(top, bottom, 2):
+                for j in range(left + (i // 2) % 2, right, 2):
+                    for c in range(3):
+                        cost += trust[i, j] * (image[i, j, c] - image[i + dy, j + dx, c]) ** 2
+                if cost * favour >= least:
+                    break
+            if cost * favour < least:
+                least, offsets[block, 0], offsets[block, 1] = cost * favour, dx, dy
+        chosen[y // radius + 1, x // radius + 1] = block
+        for i in range(top, bottom):
+            for j in range(left, right):
+                if 0 < trust[i, j] < 0.5:
+                    trust[i, j] = 0.5
+                    for c in range(3):
+                        image[i, j, c] = image[i + offsets[block, 1], j + offsets[block, 0], c]
+    return offsets
+
+
+@njit(cache=True, fastmath=True)
+def _draw(
+    donor: np.ndarray,
+    canvas: np.ndarray,
+    where: np.ndarray,
+    centres: np.ndarray,
+    offsets: np.ndarray,
+    radius: float,
+) -> None:
+    height, width = where.shape
+    sums = np.zeros((height, width, 4), np.float32)
+    for block, (x, y) in enumerate(centres):
+        dx, dy = offsets[block]
+        for i in range(max(int(y - radius), 0, -dy), min(int(y + radius) + 1, height, height - dy)):
+            for j in range(
+                max(int(x - radius), 0, -dx), min(int(x + radius) + 1, width, width - dx)
+            ):
+                if where[i, j]:
+                    # A steep window: a wide cross-fade would average the grain away.
+                    weight = (
+                        max(1 - abs(i - y) / radius, 0) * max(1 - abs(j - x) / radius, 0)
+                    ) ** 2
+                    sums[i, j, 3] += weight
+                    for c in range(3):
+                        sums[i, j, c] += weight * donor[i + dy, j + dx, c]
+    for i in range(height):
+        for j in range(width):
+            if sums[i, j, 3] > 1e-4:
+                for c in range(3):
+                    canvas[i, j, c] = sums[i, j, c] / sums[i, j, 3] + 0.5

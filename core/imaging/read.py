@@ -1,0 +1,120 @@
+"""Turning a path, an array or a Pillow image into a `Photo`."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pi_heif
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from wearwhere.core.errors import InputError
+from wearwhere.core.imaging.metadata import inherited_metadata
+from wearwhere.core.imaging.photo import Photo
+
+pi_heif.register_heif_opener()
+
+MOST_MEGAPIXELS = 160
+
+
+def read_photo(source: object, name: str = "the image") -> Photo:
+    """Read `source` upright. `name` stands for it in messages when it is not a file."""
+    if isinstance(source, Photo):
+        return source
+    if isinstance(source, np.ndarray):
+        return Photo(_from_array(source, name), name)
+    with _opened(source, name) as (image, name, path):
+        metadata = inherited_metadata(image)
+        deep = _sixteen_bit(image, path)
+        return Photo(_eight_bit(image) if deep is None else deep, name, metadata)
+
+
+def read_indices(source: object, name: str = "the label map") -> np.ndarray:
+    """Read a map of small whole numbers, stored as palette indices or grey levels: (H, W) uint8."""
+    if not isinstance(source, np.ndarray):
+        with _opened(source, name) as (image, name, _):
+            source = np.asarray(image)
+    if source.ndim != 2 or source.dtype.kind not in "iu" or source.size == 0:
+        raise InputError(f"{name}: a label map must be an indexed or grey image, one label a pixel")
+    if source.min() < 0 or source.max() > 255:
+        raise InputError(f"{name}: labels must be between 0 and 255")
+    return source.astype(np.uint8)
+
+
+@contextmanager
+def _opened(source: object, name: str) -> Iterator[tuple[Image.Image, str, Path | None]]:
+    """Open an image, and turn whatever goes wrong while it is decoded into an `InputError`."""
+    try:
+        if isinstance(source, Image.Image):
+            file = getattr(source, "filename", "")
+            yield _within_limit(source, name), name, Path(file) if file else None
+            return
+        if not isinstance(source, str | os.PathLike):
+            kind = type(source).__name__
+            raise InputError(f"{name} must be a path, an array or a Pillow image, not {kind}")
+        name = os.fspath(source)
+        if os.stat(source).st_size == 0:
+            raise InputError(f"{name}: the file is empty")
+        # Pillow warns of large photos, where our own limit holds, and of harmless damage to EXIF.
+        with warnings.catch_warnings(action="ignore"), Image.open(name) as image:
+            yield _within_limit(image, name), name, Path(name)
+    except UnidentifiedImageError as error:
+        raise InputError(f"{name}: not an image in a format that wearwhere reads") from error
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name}: larger than {MOST_MEGAPIXELS} megapixels") from error
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
+        raise InputError(f"{name}: {' '.join(cause.split())}") from error
+
+
+def _within_limit(image: Image.Image, name: str) -> Image.Image:
+    if image.width * image.height > MOST_MEGAPIXELS * 1e6:
+        raise InputError(f"{name}: larger than {MOST_MEGAPIXELS} megapixels")
+    if image.width * image.height == 0:
+        raise InputError(f"{name}: the image is empty")
+    return image
+
+
+def _eight_bit(image: Image.Image) -> np.ndarray:
+    profile = image.info.get("icc_profile")
+    image = ImageOps.exif_transpose(image)
+    if image.mode == "CMYK" and profile:
+        srgb = ImageCms.createProfile("sRGB")
+        image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, 0, "RGB") or image
+    return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+
+
+def _sixteen_bit(image: Image.Image, path: Path | None) -> np.ndarray | None:
+    """The pixels of a 16-bit image, or None. Pillow keeps only 8 bits of colour; OpenCV all 16."""
+    if image.mode.startswith("I;16"):
+        return _from_array(np.asarray(ImageOps.exif_transpose(image)).astype(np.uint16), "")
+    if path is None or not any(";16" in str(tile.args) for tile in getattr(image, "tile", ())):
+        return None
+    image.load()  # so that damage is reported in Pillow's words
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB
+    deep = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+    if deep is None or deep.dtype != np.uint16:
+        return None
+    if image.mode == "RGBA":
+        stored = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+        assert stored is not None
+        alpha = Image.fromarray(stored[..., 3])  # that flag leaves the turning to us
+        alpha.getexif().update(image.getexif())
+        deep = np.dstack([deep, np.asarray(ImageOps.exif_transpose(alpha))])
+    return deep
+
+
+def _from_array(array: np.ndarray, name: str) -> np.ndarray:
+    if array.ndim == 2:
+        array = np.dstack([array] * 3)
+    if array.ndim != 3 or array.shape[2] not in (3, 4) or array.size == 0:
+        raise InputError(f"{name}: expected an array (height, width, 3 or 4), got {array.shape}")
+    if array.shape[0] * array.shape[1] > MOST_MEGAPIXELS * 1e6:
+        raise InputError(f"{name}: larger than {MOST_MEGAPIXELS} megapixels")
+    if array.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"{name}: expected an array of uint8 or uint16, got {array.dtype}")
+    return np.array(array, order="C")  # a copy: the caller may go on to change theirs

@@ -1,0 +1,89 @@
+"""Masks: growing, cleaning, and spreading values across them. Masks are boolean (H, W)."""
+
+import cv2
+import numpy as np
+
+
+def distance_to(mask: np.ndarray) -> np.ndarray:
+    """Pixels from each pixel to the nearest set one, float32; huge where none is set."""
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 5)
+
+
+def grown(mask: np.ndarray, radius: float) -> np.ndarray:
+    """`mask` dilated by a disc, or with a negative radius eroded."""
+    if radius < 0:
+        return ~grown(~mask, -radius)
+    if radius > 8:
+        return distance_to(mask) <= radius
+    side = 2 * round(radius) + 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+    return cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), disc).view(bool)
+
+
+def closed(mask: np.ndarray, radius: float) -> np.ndarray:
+    """`mask` with its gaps and bays narrower than twice `radius` filled."""
+    return grown(grown(mask, radius), -radius) | mask
+
+
+def opened(mask: np.ndarray, radius: float) -> np.ndarray:
+    """`mask` without what is narrower than twice `radius`."""
+    return grown(grown(mask, -radius), radius) & mask
+
+
+def softened(mask: np.ndarray, sigma: float) -> np.ndarray:
+    """`mask` blurred, as float32 from 0 to 1."""
+    return cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)
+
+
+def borders(index: np.ndarray) -> np.ndarray:
+    """The pixels of a uint8 map that have a neighbour of another value."""
+    return cv2.morphologyEx(index, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
+
+
+def without_specks(mask: np.ndarray, least_area: float) -> np.ndarray:
+    _, regions, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    large = stats[:, cv2.CC_STAT_AREA] >= least_area
+    large[0] = False
+    return large.take(regions)
+
+
+def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The connected regions of `mask` that hold a pixel of `seeds`."""
+    count, regions = cv2.connectedComponents(mask.view(np.uint8))
+    wanted = np.zeros(count, bool)
+    wanted[regions[seeds & mask]] = True
+    return wanted.take(regions)
+
+
+def nearest_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel, the flat index of the nearest set pixel and the distance. One must be set."""
+    distance, ranks = cv2.distanceTransformWithLabels(
+        (~mask).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return np.flatnonzero(mask).take(ranks - 1), distance
+
+
+def spread_nearest(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """`values` (H, W[, C]) with each pixel outside `known` given the nearest known one's."""
+    if not known.any():
+        return values.copy()
+    return values.reshape(-1, *values.shape[2:]).take(nearest_in(known)[0], axis=0)
+
+
+def spread_smoothly(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """`values` (H, W, 2 or 3) as float32, continued smoothly beyond `known` by pull and push."""
+    weight = known.astype(np.float32)
+    channels = values.shape[2]
+    levels = [
+        cv2.merge([*cv2.split(cv2.copyTo(values.astype(np.float32), known.view("u1"))), weight])
+    ]
+    while max(levels[-1].shape[:2]) > 1:
+        levels.append(cv2.pyrDown(levels[-1], borderType=cv2.BORDER_REPLICATE))
+    filled = levels[-1][..., :channels] / (levels[-1][..., channels:] + 1e-12)
+    for level in reversed(levels[:-1]):
+        coarse = cv2.pyrUp(filled, dstsize=level.shape[1::-1]).reshape(*level.shape[:2], channels)
+        *planes, weight = cv2.split(level)
+        trust = np.minimum(2 * weight, 1)
+        gain = cv2.merge([trust / (weight + 1e-12)] * channels)
+        filled = cv2.merge(planes) * gain + coarse * cv2.merge([1 - trust] * channels)
+    return filled

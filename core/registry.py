@@ -1,0 +1,133 @@
+"""Pluggy, with plugins imported at first use and exactly one of them answering a hook."""
+
+import hashlib
+import importlib
+import inspect
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import pluggy
+
+from wearwhere.core.errors import PluginError, WearwhereError
+from wearwhere.core.manifest import Manifest
+
+hookspec = pluggy.HookspecMarker("wearwhere")
+hookimpl = pluggy.HookimplMarker("wearwhere")
+
+Spec = TypeVar("Spec", bound=Callable[..., Any])
+
+
+def cached(spec: Spec) -> Spec:
+    """Mark a hookspec whose answers are worth keeping on disk."""
+    spec.cached = True  # type: ignore[attr-defined]
+    return spec
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What a hookspec says."""
+
+    summary: str
+    returns: type
+    cached: bool
+
+
+class Registry:
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self._manager = pluggy.PluginManager("wearwhere")
+        self._unread_specs = list(manifest.hookspecs)
+        self._contracts: dict[str, Contract] = {}
+        self._fingerprints: dict[str, str] = {}
+        self._types_code: dict[str, str] = {}
+
+    def contract(self, hook: str) -> Contract:
+        while hook not in self._contracts:
+            if not self._unread_specs:
+                raise PluginError(f"no hookspec describes the hook '{hook}'")
+            self._read_specs(importlib.import_module(self._unread_specs.pop(0)))
+        return self._contracts[hook]
+
+    def load(self, plugin: str) -> str:
+        """Import a plugin, and return a fingerprint of its code, weights and settings."""
+        if plugin not in self._fingerprints:
+            entry = self.manifest.plugins[plugin]
+            for hook in entry.hooks:
+                self.contract(hook)
+            try:
+                module = importlib.import_module(entry.module)
+                self._manager.register(_Entry(module, entry.hooks), plugin)
+            except Exception as error:
+                self._manager.unregister(name=plugin)
+                raise PluginError(f"plugin {plugin} failed to load: {_reason(error)}") from error
+            code = _code_of(module)
+            models = [self.manifest.models[name].sha256 for name in entry.models]
+            host = [_fingerprint(Path(__file__).parent), *map(self._types_code.get, entry.hooks)]
+            self._fingerprints[plugin] = repr((host, code, models, entry.settings))
+        return self._fingerprints[plugin]
+
+    def call(self, hook: str, plugin: str, arguments: Mapping[str, object]) -> Any:
+        """This one plugin's answer, checked against the hookspec's return type."""
+        self.load(plugin)
+        others = [each for name, each in self._manager.list_name_plugin() if name != plugin]
+        try:
+            answers = self._manager.subset_hook_caller(hook, others)(**arguments)
+        except (WearwhereError, MemoryError):
+            raise
+        except Exception as error:
+            raise PluginError(f"plugin {plugin} failed in {hook}: {_reason(error)}") from error
+        answer, expected = answers[0] if answers else None, self.contract(hook).returns
+        if not isinstance(answer, expected):
+            got = type(answer).__name__
+            raise PluginError(
+                f"plugin {plugin} answered {hook} with {got}, not {expected.__name__}"
+            )
+        return answer
+
+    def _read_specs(self, module: ModuleType) -> None:
+        self._manager.add_hookspecs(module)
+        code = _code_of(module)
+        for name, spec in vars(module).items():
+            if self._manager.parse_hookspec_opts(module, name) is not None:
+                self._types_code[name] = code
+                returns = typing.get_type_hints(spec)["return"]
+                self._contracts[name] = Contract(
+                    summary=(inspect.getdoc(spec) or name).partition("\n")[0].rstrip("."),
+                    returns=typing.get_origin(returns) or returns,
+                    cached=hasattr(spec, "cached"),
+                )
+
+
+class _Entry:
+    """The hooks that a manifest entry takes from its module, which other entries may share."""
+
+    def __init__(self, module: ModuleType, hooks: list[str]) -> None:
+        for hook in hooks:
+            if not hasattr(getattr(module, hook, None), "wearwhere_impl"):
+                raise PluginError(f"{module.__name__} has no function {hook} marked @hookimpl")
+            setattr(self, hook, getattr(module, hook))
+
+
+def _reason(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+def _code_of(module: ModuleType) -> str:
+    """Covers the module's whole package, where its helpers and weights are."""
+    file = Path(inspect.getfile(module))
+    return _fingerprint(file.parent if module.__package__ else file)
+
+
+def _fingerprint(path: Path) -> str:
+    """Changes when the file, or any file in the folder, does."""
+    files = [path] if path.is_file() else sorted(path.rglob("*"))
+    stamps = [
+        (str(file), file.stat().st_size, file.stat().st_mtime_ns)
+        for file in files
+        if "__pycache__" not in file.parts and file.is_file()
+    ]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()

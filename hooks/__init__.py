@@ -1,0 +1,1 @@
+"""The hookspecs, and the types that pass between plugins."""

@@ -1,0 +1,107 @@
+"""What passes between the stages that dress one person in another's clothes."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from wearwhere.core.imaging import Area, Photo, Window
+from wearwhere.hooks.bodies import Fit, Raster
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """One person, with every map (H, W) on the working grid of `raster.window`.
+
+    `labels` holds `Label`s and `parts` the parser's `Part`s. `others` marks their neighbours.
+    """
+
+    photo: Photo
+    fit: Fit
+    raster: Raster
+    labels: np.ndarray
+    parts: np.ndarray
+    others: np.ndarray
+
+    @property
+    def window(self) -> Window:
+        return self.raster.window
+
+    @property
+    def metre(self) -> float:
+        """Working pixels in a metre, at the person's distance."""
+        return self.fit.pixels_per_metre * self.window.scale
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        """(H, W, 3) uint8 RGB."""
+        return self.photo.view(self.window)
+
+    @cached_property
+    def unseen(self) -> np.ndarray:
+        """Where the person could be without showing: beyond the photo, or behind a neighbour."""
+        return self.others | ~self.photo.inside(self.window)
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """Points in the fit's space (..., 3) on the working grid."""
+        return self.window.from_photo(self.fit.camera.project(points))
+
+
+@dataclass(frozen=True, eq=False)
+class Correspondence:
+    """For each pixel of the target's mesh, the same spot of the body in the source.
+
+    `points` (H, W, 2) are source photo pixels, and mean nothing off the mesh. `seen` (H, W) marks
+    the spots that the source's camera sees too.
+    """
+
+    points: np.ndarray
+    seen: np.ndarray
+
+
+class Section(IntEnum):
+    """The stretches of a dressed figure that move independently. The trunk has all that hangs."""
+
+    TRUNK = 1
+    HEAD = 2
+    LEFT_UPPER_ARM = 3
+    RIGHT_UPPER_ARM = 4
+    LEFT_FOREARM = 5
+    RIGHT_FOREARM = 6
+    LEFT_THIGH = 7
+    RIGHT_THIGH = 8
+    LEFT_SHIN = 9
+    RIGHT_SHIN = 10
+    LEFT_FOOT = 11
+    RIGHT_FOOT = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """What one section wears, over `area` of a figure's working grid.
+
+    `labels` (h, w) continues beneath whatever hid it, and `shown` (h, w) marks where it was really
+    photographed. In a warp, `field` (h, w, 2) is where each pixel lies in the source photo.
+    """
+
+    section: Section
+    area: Area
+    labels: np.ndarray
+    shown: np.ndarray
+    field: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """The source's pieces on the target's grid, from back to front."""
+
+    pieces: tuple[Piece, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    """`pixels` (H, W, 3) uint8 RGB on `window`, which has the photo's own resolution."""
+
+    pixels: np.ndarray
+    window: Window

@@ -1,0 +1,234 @@
+"""The people of a photo as operations see them: each stage runs when it is first needed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wearwhere.core import Context, InputError, Pick
+from wearwhere.core.imaging import (
+    Box,
+    Photo,
+    Window,
+    box_around,
+    grow_box,
+    intersect_boxes,
+    join_boxes,
+    spread_nearest,
+)
+from wearwhere.hooks.bodies import Fit, Raster
+from wearwhere.hooks.labels import PUBLIC_LABEL, WORN_THINGS, Label, Labels, Parts, among
+from wearwhere.hooks.people import Face, Joints, Person
+
+RIVAL = 0.5  # a head smaller than this share of a person's is too far behind to share their pixels
+QUALITY_SIZE = 320
+
+
+@dataclass(eq=False)
+class Subject:
+    """`number` counts from 1, left to right; it is None for someone found only by pointing."""
+
+    context: Context
+    photo: Photo
+    person: Person
+    number: int | None
+    company: list[Subject] = field(default_factory=list, repr=False)
+    corrected: np.ndarray | None = None
+
+    @cached_property
+    def joints(self) -> Joints:
+        joints: Joints = self.context.call("joints", photo=self.photo, person=self.person)
+        return joints
+
+    @cached_property
+    def claim(self) -> Labels:
+        """The parser's answer, which may overlap a neighbour's."""
+        labels: Labels = self._perceive("clothing_labels")
+        return labels
+
+    @cached_property
+    def parts(self) -> Parts:
+        parts: Parts = self._perceive("body_parts")
+        return parts
+
+    @cached_property
+    def face(self) -> Face:
+        face: Face = self._perceive("face")
+        return face
+
+    @cached_property
+    def neighbours(self) -> list[Subject]:
+        """Those near enough to touch or hide this person."""
+        box = self.claim.window.box_of(self.claim.index)
+        return [
+            other
+            for other in self.company
+            if other.person is not self.person
+            and other.person.head.size > RIVAL * self.person.head.size
+            and min(intersect_boxes(box, other.person.box)[2:]) > 0
+        ]
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The user's corrected map, or else the claim less what a neighbour claims more surely."""
+        if self.corrected is not None:
+            return self._from_corrected(self.corrected)
+        lost = self._neighbours_pixels(self.claim.window)
+        return replace(self.claim, index=self.claim.index * ~lost) if lost.any() else self.claim
+
+    @property
+    def box(self) -> Box:
+        """Around the person's mask."""
+        index = self.labels.index
+        return self.labels.window.box_of(index) if index.any() else self.person.box
+
+    @cached_property
+    def fit(self) -> Fit:
+        fit: Fit = self.context.call(
+            "fit",
+            photo=self.photo,
+            body=self.context.call("body_model"),
+            joints=self.joints,
+            labels=self.labels,
+            parts=self.parts,
+        )
+        return fit
+
+    @property
+    def extent(self) -> Box:
+        """Around the mask and the fitted mesh, within the photo."""
+        return intersect_boxes(join_boxes(self.box, box_around(self.fit.points)), self.photo.box)
+
+    def raster(self, window: Window) -> Raster:
+        raster: Raster = self.context.call("rasterise", fit=self.fit, window=window)
+        return raster
+
+    @cached_property
+    def fit_iou(self) -> float:
+        """The drawn mesh against the person's mask, leaving out the pixels of accessories."""
+        window = Window.over(self.extent, QUALITY_SIZE)
+        labels = self.labels.on(window)
+        counted = ~among(labels, WORN_THINGS)
+        mesh, person = self.raster(window).mask & counted, (labels > 0) & counted
+        return float((mesh & person).sum() / max((mesh | person).sum(), 1))
+
+    def summary(self) -> dict[str, Any]:
+        box = [round(value) for value in Window.over(self.box).box]
+        return {"number": self.number, "box": box, "fit_iou": round(self.fit_iou, 3)}
+
+    def _perceive(self, hook: str) -> Any:
+        return self.context.call(hook, photo=self.photo, person=self.person, joints=self.joints)
+
+    def _neighbours_pixels(self, window: Window) -> np.ndarray:
+        own = self.claim.certainty_on(window)
+        lost = np.zeros(window.shape, bool)
+        for other in self.neighbours:
+            lost |= other.claim.certainty_on(window) > own
+        return lost
+
+    def _from_corrected(self, public: np.ndarray) -> Labels:
+        """A user's map has only the public labels, so the finer kinds are still the parser's."""
+        if public.max() > Label.BAG or not public.any():
+            raise InputError(
+                f"{self.photo.name}: its label map must mark the person with labels 1 to "
+                f"{Label.BAG}, and its largest value is {public.max()}"
+            )
+        whole = self.photo.window
+        window = Window.over(grow_box(whole.box_of(public), 2), 1024)
+        index = whole.carry(public, window).copy()
+        parsed = self.claim.on(window)
+        if any(
+            _covers_head(public, other) for other in self.company if other.person != self.person
+        ):
+            # A map of everyone, such as labels.png: each pixel goes to the nearest person.
+            others = sum(o.claim.certainty_on(window) > 0 for o in self.company) > (parsed > 0)
+            index *= spread_nearest(parsed > 0, (parsed > 0) | others)
+            index *= ~self._neighbours_pixels(window)
+        below = among(parsed, (Label.BOTTOM, Label.SKIRT, Label.DRESS))
+        skirted = spread_nearest(below & (parsed != Label.BOTTOM), below)
+        index[(index == Label.BOTTOM) & skirted] = Label.SKIRT
+        finer = (PUBLIC_LABEL[parsed] == index) & (index != Label.BOTTOM)
+        return Labels(np.where(finer, parsed, index), window)
+
+
+def everyone(context: Context, photo: Photo) -> list[Subject]:
+    """From left to right."""
+    people: list[Person] = context.call("find_people", photo=photo, at=None)
+    company: list[Subject] = []
+    for number, person in enumerate(sorted(people, key=lambda person: person.head.x), 1):
+        company.append(Subject(context, photo, person, number, company))
+    return company
+
+
+def choose(
+    context: Context, photo: Photo, pick: Pick | None, corrected: np.ndarray | None = None
+) -> Subject:
+    """The person whom the user picked, or the most prominent. `corrected` is their label map."""
+    company = everyone(context, photo)
+    if isinstance(pick, tuple):
+        chosen = _pointed_at(context, photo, company, pick)
+    elif not company:
+        raise InputError(f"{photo.name}: found nobody in this photo")
+    elif pick is None:
+        marked = [s for s in company if corrected is not None and _covers_head(corrected, s)]
+        chosen = max(marked or company, key=_prominence)
+    elif pick <= len(company):
+        chosen = company[pick - 1]
+    else:
+        found = "1 person" if len(company) == 1 else f"{len(company)} people"
+        raise InputError(f"{photo.name}: there is no person {pick}: found {found}")
+    if corrected is not None:
+        chosen = replace(chosen, corrected=corrected)
+    if not chosen.labels.index.any():
+        raise InputError(f"{photo.name}: too little of that person shows to work with")
+    return chosen
+
+
+def _covers_head(labels: np.ndarray, subject: Subject) -> bool:
+    x, y = subject.person.head.centre.clip(0, np.array(labels.shape[::-1]) - 1).astype(int)
+    return bool(labels[y, x])
+
+
+def _prominence(subject: Subject) -> float:
+    """Large, near the camera, and near the middle."""
+    person = subject.person
+    off_centre = abs(person.head.x / subject.photo.box[2] - 0.5)
+    return person.head.size * person.box[3] * person.score * (1 - off_centre)
+
+
+def _pointed_at(
+    context: Context, photo: Photo, company: list[Subject], at: tuple[float, ...]
+) -> Subject:
+    if len(at) == 2:
+        spot = Window.over(grow_box((at[0], at[1], 1, 1), max(photo.box) / 200), 16)
+    else:
+        spot = Window.over((at[0], at[1], at[2], at[3]), 64)
+
+    def match(subject: Subject) -> float:
+        """From 0 to 1: how well the person fills the spot, and a box holds the person."""
+        reach = grow_box(subject.person.box, subject.person.head.size)
+        if min(intersect_boxes(reach, spot.box)[2:]) == 0:
+            return 0
+        filled = float(subject.claim.certainty_on(spot).mean()) / 255
+        if len(at) == 2:
+            return filled
+        box = subject.claim.window.box_of(subject.claim.index)
+        held = np.prod(intersect_boxes(box, spot.box)[2:]) / max(np.prod(box[2:]), 1)
+        return float(filled * (0.5 + 0.5 * held))
+
+    best = max(company, key=match, default=None)
+    if best is not None and match(best) > 0.15:
+        return best
+    found = context.call("find_people", photo=photo, at=at)
+    missed = [Subject(context, photo, person, None, company) for person in found]
+    for subject in missed:
+        head = subject.person.head
+        known = [s for s in company if np.hypot(*(s.person.head.centre - head.centre)) < head.size]
+        if match(subject := known[0] if known else subject) > 0:
+            return subject
+    if best is not None and match(best) > 0:
+        return best
+    raise InputError(f"{photo.name}: found nobody at {','.join(f'{value:g}' for value in at)}")

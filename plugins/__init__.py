@@ -1,0 +1,1 @@
+"""The built-in plugins. `plugin_manifest.yaml` lists them."""

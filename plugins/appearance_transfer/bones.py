@@ -1,0 +1,160 @@
+"""A fitted body as flat shapes on its working grid: a capsule for each bone, and the trunk."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to
+from wearwhere.hooks.figures import Figure, Section
+from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
+
+SIDES = ("LEFT", "RIGHT")
+ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side in SIDES)
+LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
+FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
+_ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
+SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
+WAIST, CROTCH = -0.3, 0.16  # in trunk lengths below the hips
+
+
+@dataclass(frozen=True, eq=False)
+class Bone:
+    """From `start`, `length` pixels along the unit vector `along`. `radii` are at its two ends."""
+
+    start: np.ndarray
+    along: np.ndarray
+    length: float
+    true_length: float
+    radii: tuple[float, float] = (0, 0)
+
+    @classmethod
+    def between(cls, start: np.ndarray, end: np.ndarray, true_length: float) -> "Bone":
+        along = end - start + np.float32([0, 1e-3])
+        length = float(np.hypot(*along))
+        return cls(start, along / length, max(length, SHORTEST * true_length), true_length)
+
+    @property
+    def end(self) -> np.ndarray:
+        return self.start + self.length * self.along
+
+    @property
+    def across(self) -> np.ndarray:
+        """The image's right, for a bone that points down."""
+        return np.array([self.along[1], -self.along[0]])
+
+    def coordinates(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pixels along and across the bone, for `points` (..., 2)."""
+        x, y = points[..., 0] - self.start[0], points[..., 1] - self.start[1]
+        return x * self.along[0] + y * self.along[1], x * self.along[1] - y * self.along[0]
+
+    def gap(self, points: np.ndarray) -> np.ndarray:
+        """Pixels outside the capsule; negative within."""
+        along, across = self.coordinates(points)
+        beside = along.clip(0, self.length)
+        radius = self.radii[0] + beside * ((self.radii[1] - self.radii[0]) / self.length)
+        return np.sqrt((along - beside) ** 2 + across**2) - radius
+
+    def area(self, margin: float, shape: tuple[int, ...]) -> Area:
+        return area_of(box_around(np.array([self.start, self.end]), margin), shape)
+
+
+class Skeleton:
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        fit = figure.fit
+        self.points = figure.project(fit.vertices)
+        self.joints = figure.project(fit.joints)
+        self.limbs = LIMB_OF_PART[fit.surface.parts]
+        self.bones = {s: self._bone(s) for s in Section if s not in (Section.TRUNK, Section.HEAD)}
+        hips = fit.joints[[Part.LEFT_THIGH.joint, Part.RIGHT_THIGH.joint]].mean(axis=0)
+        self.spine = self._between(fit.joints[Part.NECK.joint], hips)
+
+    def level(self, points: np.ndarray) -> np.ndarray:
+        """How far `points` (..., 2) are below the hips, in trunk lengths: the neck is at -1."""
+        return self.spine.coordinates(points)[0] / self.spine.length - 1
+
+    @cached_property
+    def faces_camera(self) -> bool:
+        left, right = self.joints[[Part.LEFT_UPPER_ARM.joint, Part.RIGHT_UPPER_ARM.joint]]
+        return bool((left - right) @ self.spine.across > 0)
+
+    @cached_property
+    def trunk(self) -> np.ndarray:
+        """The outline of the neck and the trunk down to the crotch, whatever hides them."""
+        parts = self.figure.fit.surface.parts
+        level = self.level(self.points)
+        thighs = among(parts, (Part.LEFT_THIGH, Part.RIGHT_THIGH)) & (level < CROTCH)
+        body = ((self.limbs == Limb.TRUNK) & (parts != Part.NECK)) | thighs
+        mask = np.zeros(self.figure.window.shape, np.uint8)
+        bands = [body & (abs(level - middle) < 0.25) for middle in np.arange(-1, 0.3, 0.2)]
+        for band in [parts == Part.NECK, *bands]:
+            if band.any():
+                cv2.fillConvexPoly(mask, cv2.convexHull(self.points[band].round().astype("i4")), 1)
+        return mask.view(bool)
+
+    @cached_property
+    def trunk_gap(self) -> np.ndarray:
+        """Pixels outside the trunk."""
+        return distance_to(self.trunk)
+
+    @cached_property
+    def order(self) -> list[Section]:
+        """The sections from back to front."""
+        legs = [(*leg, foot) for leg, foot in zip(LEGS, FEET, strict=True)]
+        if self._left_leg_in_front():
+            legs.reverse()
+        arms = [section for pair in zip(*ARMS, strict=True) for section in pair]
+        behind = [section for section in arms if not self._before_trunk(section)]
+        in_front = [section for section in arms if section not in behind]
+        upper = [section for section in in_front if section in arms[:2]]
+        lower = in_front[len(upper) :]
+        return [*behind, *legs[0], *legs[1], Section.TRUNK, *upper, Section.HEAD, *lower]
+
+    def in_front(self, section: Section) -> bool:
+        return self.order.index(section) > self.order.index(Section.TRUNK)
+
+    def _between(self, start: np.ndarray, end: np.ndarray) -> Bone:
+        true_length = float(np.linalg.norm(end - start)) * self.figure.metre
+        return Bone.between(self.figure.project(start), self.figure.project(end), true_length)
+
+    def _bone(self, section: Section) -> Bone:
+        side, _, name = section.name.partition("_")
+        part, fit = Part[section.name], self.figure.fit
+        bone = self._between(
+            fit.joints[part.joint], fit.joints[Part[f"{side}_{_ENDS[name]}"].joint]
+        )
+        along, across = bone.coordinates(self.points[fit.surface.parts == part])
+        order = np.argsort(along)
+        first, last = (float(np.ptp(across[half])) / 2 for half in np.array_split(order, 3)[::2])
+        return Bone(bone.start, bone.along, bone.length, bone.true_length, (first, 0.85 * last))
+
+    def _votes(self, area: Area, where: np.ndarray, limb: Limb) -> float:
+        """The share of `where` that shows `limb`. The parser sees depth order better than the fit."""
+        parsed, fitted = (
+            float((LIMB_OF_PART[parts[area][where]] == limb).sum())
+            for parts in (self.figure.parts, self.figure.raster.parts)
+        )
+        return (2 * parsed + fitted) / (3 * max(int(where.sum()), 1))
+
+    def _before_trunk(self, section: Section) -> bool:
+        bone = self.bones[section]
+        area = bone.area(max(bone.radii), self.trunk.shape)
+        capsule = bone.gap(area_grid(area)) < 0
+        overlap = capsule & self.trunk[area]
+        if overlap.sum() < 0.3 * capsule.sum():
+            return True
+        bare = among(self.figure.labels[area][overlap], (Label.SKIN, Label.HANDS)).mean()
+        limb = Limb(LIMB_OF_PART[Part[section.name]])
+        return bool(self._votes(area, overlap, limb) + bare > 0.3)
+
+    def _left_leg_in_front(self) -> bool:
+        lead = 0.0
+        for left, right in zip(*LEGS, strict=True):
+            area = self.bones[left].area(max(self.bones[left].radii), self.trunk.shape)
+            grid = area_grid(area)
+            both = (self.bones[left].gap(grid) < 0) & (self.bones[right].gap(grid) < 0)
+            shares = [self._votes(area, both, limb) for limb in (Limb.LEFT_LEG, Limb.RIGHT_LEG)]
+            lead += both.sum() * (shares[0] - shares[1])
+        return lead > 0

@@ -1,0 +1,119 @@
+"""The `warp_garments` hook: each piece of the outfit by its own nearly rigid map."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context, hookimpl
+from wearwhere.core.imaging import Area, area_around, area_grid, grown, pixel_grid
+from wearwhere.hooks.figures import Correspondence, Figure, Piece, Section, Warp
+from wearwhere.hooks.labels import Label, among
+from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS
+from wearwhere.plugins.appearance_transfer.fields import (
+    COARSE,
+    Map,
+    blended,
+    coarsely,
+    ramp,
+    read_at,
+    stretch_to,
+)
+from wearwhere.plugins.appearance_transfer.limb_maps import best_side, foot_map, head_map, limb_maps
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
+from wearwhere.plugins.appearance_transfer.selection import lying_over
+from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
+
+# Metres that an edge moves to meet the target's own. That takes up the error of the two fits, and
+# saves inventing a sliver of background.
+GROW, SHRINK, SMOOTHNESS = 0.04, 0.015, 0.04
+
+
+@hookimpl
+def warp_garments(
+    context: Context,
+    source: Figure,
+    target: Figure,
+    correspondence: Correspondence,
+    moved: frozenset[Label],
+) -> Warp:
+    theirs, ours = Pattern.of(context, source), Pattern.of(context, target)
+    pieces = {section: theirs.piece(section, lying_over(moved)) for section in Section}
+    outline = grown((target.labels == 0) & ~ours.blocked, 1) & (target.labels > 0)
+    outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
+    warped = {}
+    for section, donor, to_source, continuous in _maps(theirs, ours, pieces, correspondence):
+        piece = _carried(pieces[donor], to_source, source, ours, section, outline)
+        warped[section] = piece if continuous else _rounded_at_joint(piece, ours)
+    return Warp(tuple(warped[section] for section in ours.skeleton.order))
+
+
+def _maps(
+    source: Pattern, target: Pattern, pieces: dict[Section, Piece], match: Correspondence
+) -> Iterator[tuple[Section, Section, Map, bool]]:
+    """For each section: the source's that dresses it, the map, and whether it joins its limb."""
+    theirs, ours = source.skeleton, target.skeleton
+    zoom = source.figure.metre / target.figure.metre
+    trunk = trunk_map(source, target, match, zoom)
+    yield Section.TRUNK, Section.TRUNK, trunk, True
+    yield Section.HEAD, Section.HEAD, head_map(theirs, ours), True
+    for side in (0, 1):
+        # Nothing is mirrored for a figure seen from behind, so its limbs change sides.
+        own = side if theirs.faces_camera == ours.faces_camera else 1 - side
+        for limbs in (ARMS, LEGS):
+            donor = best_side(source, pieces, limbs, own)
+            upper, lower, continuous = limb_maps(
+                theirs, ours, limbs[donor], limbs[side], zoom, False
+            )
+            if limbs is LEGS and donor == own:
+                upper = blended(trunk, upper, lambda p: ramp(ours.level(p), 0, 2.5 * CROTCH))
+            yield limbs[side][0], limbs[donor][0], upper, continuous
+            yield limbs[side][1], limbs[donor][1], lower, continuous
+        yield FEET[side], *foot_map(source, target, side, zoom), True
+
+
+def _carried(
+    piece: Piece,
+    to_source: Map,
+    source: Figure,
+    target: Pattern,
+    section: Section,
+    outline: np.ndarray,
+) -> Piece:
+    """`piece` on the target's grid, with its edge drawn to the target's `outline` where near."""
+    metre = target.figure.metre
+    corner = np.array([piece.area[1].start, piece.area[0].start], np.float32)
+    area = _landing_area(piece, lambda points: to_source(points) - corner, target, section)
+    field = coarsely(to_source, area_grid(area))
+    if section != Section.HEAD:
+        region = read_at(piece.labels, field - corner) > 0
+        own = outline[area] & among(target.sections[area], LIMB_OF_SECTION.get(section, [section]))
+        own &= grown(target.sections[area] == section, 2)
+        field = read_at(
+            field, stretch_to(region, own, GROW * metre, SHRINK * metre, SMOOTHNESS * metre)
+        )
+    at = cv2.subtract(field, (*corner.tolist(), 0, 0))
+    labels, shown = read_at(piece.labels, at), read_at(piece.shown, at)
+    return Piece(section, area, labels, shown, source.window.to_photo(field))
+
+
+def _landing_area(piece: Piece, to_piece: Map, target: Pattern, section: Section) -> Area:
+    """Holds the warped piece and the target's own section."""
+    shape, step = target.sections.shape, 2 * COARSE
+    nodes = pixel_grid((shape[0] // step + 1, shape[1] // step + 1)) * step
+    hit = read_at(grown(piece.labels > 0, COARSE), to_piece(nodes).astype(np.float32))
+    reached = target.sections == section
+    reached[::step, ::step] |= hit[: (shape[0] - 1) // step + 1, : (shape[1] - 1) // step + 1]
+    return area_around(reached, step + GROW * target.figure.metre)
+
+
+def _rounded_at_joint(piece: Piece, target: Pattern) -> Piece:
+    """Where a limb is bent, the overlap past the joint would stick out as a corner."""
+    limb = LIMB_OF_SECTION[piece.section]
+    upper, lower = (target.skeleton.bones[section] for section in limb)
+    offsets = area_grid(piece.area) - lower.start
+    past = offsets @ (upper.along if piece.section == limb[0] else -lower.along) > 0
+    radius = max(upper.radii[1], lower.radii[0]) + 0.012 * target.figure.metre
+    kept = ~past | (cv2.magnitude(*cv2.split(offsets)) < radius)
+    return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)

@@ -1,0 +1,174 @@
+"""The `synthesise` hook without learning: real pixels, read once at full size, then quilted."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core import hookimpl
+from wearwhere.core.imaging import (
+    Area,
+    Window,
+    area_around,
+    area_of,
+    blend,
+    grown,
+    softened,
+    spread_smoothly,
+)
+from wearwhere.core.imaging.quilt import plan_quilt
+from wearwhere.hooks.figures import Figure, Painting, Warp
+from wearwhere.hooks.labels import Label, Labels, among
+from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
+from wearwhere.plugins.appearance_transfer.skin import SKIN, seam_gain, skin_tone, typical_colour
+
+BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
+
+
+class Canvas:
+    """The full-size picture, addressed by areas of the working grid."""
+
+    def __init__(self, target: Figure, window: Window) -> None:
+        self.grid, self.window = target.window, window
+        self.pixels = target.photo.pixels[window.slices].copy()
+
+    def under(self, area: Area) -> tuple[Window, np.ndarray]:
+        """The full-size window under `area`, and a view of its pixels."""
+        x, y, width, height = self.grid.part(area).box
+        left, top = self.window.box[:2]
+        own = area_of((x - left, y - top, width, height), self.window.shape)
+        return self.window.part(own), self.pixels[own]
+
+    def enlarged(self, area: Area, values: np.ndarray) -> np.ndarray:
+        return self.grid.part(area).carry(values, self.under(area)[0], smooth=True, extend=True)
+
+    def paint(self, area: Area, colours: np.ndarray, alpha: np.ndarray) -> None:
+        """Lay full-size `colours` on, through `alpha` on the working grid."""
+        pixels = self.under(area)[1]
+        pixels[:] = blend(pixels, colours, self.enlarged(area, alpha))
+
+    def small(self) -> np.ndarray:
+        pixels = self.pixels
+        if (factor := self.grid.scale) < 0.5:
+            size = self.window.resized(factor)
+            pixels = cv2.resize(pixels, (size.width, size.height), interpolation=cv2.INTER_AREA)
+            return size.carry(pixels, self.grid, smooth=True)
+        return self.window.carry(pixels, self.grid, smooth=True).copy()
+
+
+@hookimpl
+def synthesise(
+    source: Figure,
+    target: Figure,
+    warp: Warp,
+    layout: Labels,
+    moved: frozenset[Label],
+    body_colours: np.ndarray,
+    window: Window,
+    seed: int,
+) -> Painting:
+    labels = layout.on(target.window)
+    kept = (labels == target.labels) & (labels > 0) & ~among(labels, moved)
+    new = (labels > 0) & ~kept
+    own_hands = new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
+    materials = MATERIAL.take(labels)
+    wanted = materials * (new & ~own_hands & among(labels, moved | SKIN))
+    tones = skin_tone(source), skin_tone(target)
+    tone = tones[Label.SKIN not in moved]
+
+    canvas = Canvas(target, window)
+    done, reached = np.zeros_like(new), np.zeros_like(new)
+    for swatch in swatches(warp, wanted, target.metre):
+        retone = tone if swatch.material == Label.SKIN and Label.SKIN not in moved else None
+        colours = _read(swatch, canvas, source, target, retone)
+        _lay(canvas, swatch.area, colours, swatch.mask, reached)
+        done[swatch.area] |= swatch.mask
+    if own_hands.any():
+        area = area_around(own_hands, 2 * OVERHANG)
+        colours = target.photo.view(canvas.under(area)[0])
+        if tones[0] is not None and tones[1] is not None:
+            colours = _scaled(colours, tones[0] / tones[1])
+        _lay(canvas, area, colours, own_hands[area], reached)
+    holes = new & ~done & ~own_hands
+    real = done | (grown(kept, -2) & ~reached)
+    small = canvas.small()
+    for material in np.flatnonzero(np.bincount(materials[holes])):
+        is_skin = material == Label.SKIN
+        fallback = (
+            np.full_like(small, tone.clip(0, 255)) if is_skin and tone is not None else body_colours
+        )
+        own = materials == material
+        _fill(canvas, small, holes & own, real & own, labels, fallback, reached, is_skin, seed)
+    _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, SKIN))
+    return Painting(canvas.pixels, window)
+
+
+def _read(
+    swatch: Swatch, canvas: Canvas, source: Figure, target: Figure, tone: np.ndarray | None
+) -> np.ndarray:
+    """The swatch's colours at full size; in `tone`, if one is given."""
+    scale = target.fit.pixels_per_metre / source.fit.pixels_per_metre
+    colours = source.photo.sample(canvas.enlarged(swatch.area, swatch.field), scale)
+    if tone is None:
+        return colours
+    own = source.photo.sample(swatch.field[swatch.mask][None, :30000], scale)[0]
+    whole = skin_tone(source)
+    # Between this limb's own tone and the whole body's: a limb in shade stays a little darker.
+    was = typical_colour(own) if whole is None else typical_colour(own) ** 0.7 * whole**0.3
+    return _scaled(colours, tone / was)
+
+
+def _scaled(colours: np.ndarray, gain: np.ndarray) -> np.ndarray:
+    return cv2.transform(colours, np.diag(gain))
+
+
+def _lay(
+    canvas: Canvas, area: Area, colours: np.ndarray, mask: np.ndarray, reached: np.ndarray
+) -> None:
+    """Paint `mask`: softly over what is already painted, and a little beyond where nothing is."""
+    overhang = grown(mask, OVERHANG + 1)
+    fresh = softened(overhang & ~reached[area], 0.5)
+    canvas.paint(area, colours, np.maximum(softened(mask, 0.7), (2 * fresh).clip(0, 1)))
+    reached[area] |= overhang
+
+
+def _fill(
+    canvas: Canvas,
+    small: np.ndarray,
+    hole: np.ndarray,
+    real: np.ndarray,
+    labels: np.ndarray,
+    fallback: np.ndarray,
+    reached: np.ndarray,
+    smooth: bool,
+    seed: int,
+) -> None:
+    """Invent what neither photo shows of one material, each garment from its own cloth."""
+    for label in np.flatnonzero(np.bincount(labels[hole])):
+        missing, donors = hole & (labels == label), real & (labels == label)
+        if smooth or donors.sum() < 100:
+            donors = real
+        area = area_around(missing | (donors & grown(missing, 60)), 2 * OVERHANG)
+        missing, donors = missing[area], grown(donors[area], -1)
+        reach = grown(missing, OVERHANG + 1)
+        guess = fallback[area].copy()
+        if donors.any():
+            guess = spread_smoothly(small[area], donors).astype(np.uint8)
+        colours = canvas.enlarged(area, guess).copy()
+        cv2.copyTo(small[area], donors.view(np.uint8), guess)
+        window, pixels = canvas.under(area)
+        grid = canvas.grid.part(area)
+        for radius in () if smooth else BLOCK_RADII:
+            if quilt := plan_quilt(guess, reach & ~donors, donors, grid, radius, seed):
+                quilt.draw(pixels, colours, grid.carry(reach, window), window)
+                break
+        _lay(canvas, area, colours, missing, reached)
+
+
+def _match_skin(canvas: Canvas, new: np.ndarray, target: Figure, kept: np.ndarray) -> None:
+    if not new.any():
+        return
+    area = area_around(new, 10)
+    gain = seam_gain(canvas.small()[area], new[area], target.pixels[area], kept[area], target.metre)
+    if gain is not None:
+        pixels = canvas.under(area)[1]
+        toned = cv2.multiply(pixels, canvas.enlarged(area, gain), dtype=cv2.CV_8U)
+        canvas.paint(area, toned, softened(new[area] | (grown(new[area], 3) & kept[area]), 0.7))

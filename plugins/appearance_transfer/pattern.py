@@ -1,0 +1,189 @@
+"""Cutting a dressed figure into pieces, each continued beneath whatever lay over it."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import (
+    Area,
+    area_around,
+    area_grid,
+    distance_to,
+    grown,
+    nearest_in,
+    opened,
+    spread_nearest,
+)
+from wearwhere.hooks.figures import Figure, Piece, Section
+from wearwhere.hooks.labels import GARMENTS, Label, Part, among
+from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS, WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
+
+LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
+SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
+LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
+STEPS_A_BONE = 14
+OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
+
+
+class Pattern:
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self.skeleton = Skeleton(figure)
+        self.sections = assign_sections(self.skeleton)
+
+    @classmethod
+    def of(cls, context: Context, figure: Figure) -> "Pattern":
+        return context.memo((cls, figure), lambda: cls(figure))
+
+    @cached_property
+    def blocked(self) -> np.ndarray:
+        """Where the body must be but does not show: behind furniture, a neighbour or the frame."""
+        figure = self.figure
+        missing = figure.raster.mask & (figure.labels == 0)
+        return figure.unseen | opened(missing, 0.03 * figure.metre)
+
+    def piece(self, section: Section, lifted: frozenset[Label]) -> Piece:
+        """One section with the `lifted` labels taken off it. Its field is its own place."""
+        if section == Section.TRUNK:
+            area, labels, shown = self._trunk(lifted)
+        elif section in LIMB_OF_SECTION:
+            area, labels, shown = self._limb(section, lifted)
+        else:
+            area, labels, shown = self._extremity(section, lifted)
+        return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
+
+    def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:
+        skeleton, metre = self.skeleton, self.figure.metre
+        area = area_around((self.sections == Section.TRUNK) | skeleton.trunk, OVERLAP * metre)
+        labels, sections, gap = (
+            self.figure.labels[area],
+            self.sections[area],
+            skeleton.trunk_gap[area],
+        )
+        grid = area_grid(area)
+        level = skeleton.level(grid)
+        stays = ~among(labels, lifted)
+        on_legs = sections >= Section.LEFT_THIGH
+        at_armhole = (
+            among(sections, [arm[0] for arm in ARMS]) & (level < -0.72) & (gap < 0.02 * metre)
+        )
+        own = (sections == Section.TRUNK) | at_armhole
+        own |= on_legs & (labels == Label.BOTTOM) & (level < CROTCH)
+        shown = own & stays
+
+        hanging = shown & (level > WAIST) & among(labels, GARMENTS - {Label.BOTTOM})
+        drape = np.zeros(labels.shape, np.uint8)
+        if hanging.any():
+            hips = (gap == 0) & (level > WAIST) & (level < 0)
+            cv2.fillConvexPoly(
+                drape, cv2.convexHull(cv2.findNonZero((hanging | hips).view("u1"))), 1
+            )
+        ease = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
+        ease = np.where(level < -0.9, 0.005 * metre, ease)
+        covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.blocked[area]
+        hidden = covered & ((gap <= ease) | (drape > 0))
+
+        result = labels * shown
+        beneath = _beneath_on_trunk(labels, shown | (on_legs & stays), level, metre)
+        beneath[(gap > ease) & among(beneath, (Label.BOTTOM, Label.SKIN))] = 0
+        result[hidden] = beneath[hidden]
+        return area, result, shown
+
+    def _limb(
+        self, section: Section, lifted: frozenset[Label]
+    ) -> tuple[Area, np.ndarray, np.ndarray]:
+        limb, metre = LIMB_OF_SECTION[section], self.figure.metre
+        bone, joint = self.skeleton.bones[section], self.skeleton.bones[limb[1]].start
+        area = bone.area(0.22 * metre, self.sections.shape)
+        labels, sections, grid = self.figure.labels[area], self.sections[area], area_grid(area)
+        own = sections == section
+        at_joint = cv2.magnitude(*cv2.split(grid - joint)) < 0.16 * metre
+        along = bone.coordinates(grid)[0]
+        within = (along > -OVERLAP * metre) & (along < bone.length + OVERLAP * metre)
+        gap = bone.gap(grid)
+        own |= (
+            among(sections, limb)
+            & at_joint
+            & within
+            & ((gap < 0.01 * metre) | self._straight(limb))
+        )
+        shown = own & ~among(labels, lifted)
+
+        profile = self._profile(limb, lifted)[limb.index(section)]
+        beneath = profile.take((along * (STEPS_A_BONE / bone.length)).astype(int), mode="clip")
+        beside = (labels > 0) & ~among(sections, FEET) | among(labels, lifted) | self.blocked[area]
+        # Cloth beside a bare limb is the fit's error, not a cover, if the limb shows at that spot.
+        excess = (
+            (beneath != labels) & among(labels, GARMENTS - lifted) & grown(shown, 0.015 * metre)
+        )
+        hidden = beside & ~shown & (gap < 0.004 * metre) & ~(excess & (limb in ARMS))
+        if section == limb[1]:
+            hidden &= along < bone.length
+        return area, np.where(hidden, beneath, labels * shown), shown
+
+    def _straight(self, limb: tuple[Section, Section]) -> bool:
+        upper, lower = (self.skeleton.bones[section] for section in limb)
+        return bool(upper.along @ lower.along > 0.65)
+
+    def _profile(self, limb: tuple[Section, Section], lifted: frozenset[Label]) -> np.ndarray:
+        """(2, STEPS_A_BONE): what the limb wears along each bone, hidden stretches included."""
+        is_arm = limb in ARMS
+        votes = np.zeros((2, STEPS_A_BONE, len(Label)))
+        for row, section in zip(votes, limb, strict=True):
+            bone = self.skeleton.bones[section]
+            area = bone.area(max(bone.radii), self.sections.shape)
+            grid, labels = area_grid(area), self.figure.labels[area]
+            counted = (self.sections[area] == section) | (among(labels, SKIRTED) & (not is_arm))
+            counted &= (bone.gap(grid) < 0) & ~among(labels, lifted | {Label.HANDS})
+            steps = bone.coordinates(grid[counted])[0] * (STEPS_A_BONE / bone.length)
+            np.add.at(row, (steps.astype(int).clip(0, STEPS_A_BONE - 1), labels[counted]), 1)
+        votes = votes.reshape(-1, len(Label))
+        profile = votes.argmax(axis=1).astype(np.uint8)
+        seen = votes.sum(axis=1) > 0.2 * votes.sum(axis=1).max()
+        if not seen.any():
+            return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
+        # The trunk draws a skirt's hem; on the leg, the skirt stops well short of it.
+        on_leg = seen & ~among(profile, SKIRTED)
+        if not is_arm and on_leg.any():
+            seen &= on_leg | (np.convolve(on_leg, np.ones(7), "same") == 0)
+        return spread_nearest(profile[None], seen[None]).reshape(2, -1)
+
+    def _likely_on(self, is_arm: bool, lifted: frozenset[Label]) -> Label:
+        """For a limb that does not show at all."""
+        counts = np.bincount(self.figure.labels.ravel(), minlength=len(Label))
+        worn = [
+            label for label in (SLEEVED if is_arm else {Label.BOTTOM}) - lifted if counts[label]
+        ]
+        return max(
+            worn, key=lambda label: counts[label], default=Label.SKIN if is_arm else Label.LEGS
+        )
+
+    def _extremity(
+        self, section: Section, lifted: frozenset[Label]
+    ) -> tuple[Area, np.ndarray, np.ndarray]:
+        figure = self.figure
+        area = area_around(self.sections == section, 0.03 * figure.metre)
+        labels, own = figure.labels[area], self.sections[area] == section
+        shown = own & ~among(labels, lifted)
+        hidden = own & ~shown & (figure.raster.parts[area] == Part.HEAD)
+        return area, spread_nearest(labels, shown) * ((shown | hidden) & shown.any()), shown
+
+
+def _beneath_on_trunk(
+    labels: np.ndarray, visible: np.ndarray, level: np.ndarray, metre: float
+) -> np.ndarray:
+    """The likeliest label under each pixel: the nearest garment that can be worn at that level."""
+    beneath = np.full(labels.shape, Label.SKIN, np.uint8)
+    upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
+    if worn.any():
+        np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)
+    if upper.any():
+        nearest, to_cloth = nearest_in(upper)
+        np.copyto(beneath, labels.take(nearest), where=level <= WAIST)
+        # Hair more often hides a collar than a bare shoulder, but above the collar is the neck.
+        to_skin = distance_to(visible & (labels == Label.SKIN))
+        beneath[(3 * to_skin + 0.01 * metre < to_cloth) | (level < -1.03)] = Label.SKIN
+    return beneath

@@ -1,0 +1,43 @@
+"""Giving one person's skin another's tone, and keeping its shading."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import grown, spread_smoothly
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import BARE, Label, among
+
+SKIN = BARE | {Label.HANDS}
+SEAM_REACH = 0.1  # metres over which a step in tone fades away
+
+
+def skin_tone(figure: Figure) -> np.ndarray | None:
+    """The typical colour (3,) of the lit skin that shows, or None if none does."""
+    skin = grown(among(figure.labels, SKIN | {Label.FACE}), -2)
+    return typical_colour(figure.pixels[skin]) if skin.sum() > 10 else None
+
+
+def typical_colour(colours: np.ndarray) -> np.ndarray:
+    """Of `colours` (N, 3), leaving out shadows and highlights."""
+    order = np.argsort(colours.sum(axis=1, dtype=np.int32), kind="stable")
+    return colours[order[int(0.4 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0) + 1
+
+
+def seam_gain(
+    painted: np.ndarray, new: np.ndarray, original: np.ndarray, kept: np.ndarray, metre: float
+) -> np.ndarray | None:
+    """(H, W, 3): what to multiply the `new` skin of `painted` by, to meet the `kept` skin."""
+    ours, theirs = grown(new, -1), grown(kept, -2)
+    seam = grown(new, 2) & grown(kept, 2) & grown(ours, 6) & grown(theirs, 6)
+    if not seam.any():
+        return None
+
+    def nearby(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        weights = cv2.blur(mask.astype(np.float32), (15, 15))[seam][:, None] + 1e-6
+        inside = cv2.copyTo(image, mask.view(np.uint8)).astype(np.float32)
+        return cv2.blur(inside, (15, 15))[seam] / weights + 4
+
+    ratios = np.zeros(painted.shape, np.float32)
+    ratios[seam] = np.log(nearby(original, theirs) / nearby(painted, ours)).clip(-0.5, 0.5)
+    far = ~grown(seam, 2 * SEAM_REACH * metre)
+    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), (5, 5)))

@@ -1,0 +1,110 @@
+"""The trunk's warp: outline to outline, with the middle steered by the barycentric match.
+
+The mesh alone would turn the garment with the body and run out of photographed cloth. Matching
+outlines always has real pixels, and bounds the stretch.
+"""
+
+import numpy as np
+
+from wearwhere.hooks.figures import Correspondence, Section
+from wearwhere.hooks.labels import GARMENTS, Label, Limb, Part, among
+from wearwhere.plugins.appearance_transfer.bones import LEGS, Bone, Skeleton
+from wearwhere.plugins.appearance_transfer.fields import Map, spline
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
+
+RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
+WIDTHS = (0.68, 1.45)  # least and most source cloth for each unit of target
+MOST_TURN = 0.25  # of the half width: how far the middle may slide
+STIFFNESS = 0.004
+
+
+def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: float) -> Map:
+    """`zoom` is the source's working pixels for each of the target's."""
+    ours, theirs = target.skeleton, source.skeleton
+    anchors, places = [], []
+
+    def tie(here: tuple[np.ndarray, np.ndarray], there: tuple[np.ndarray, np.ndarray]) -> None:
+        """Join two cross-sections, each a centre and the vector to its right end."""
+        ratio = np.hypot(*there[1]) / (zoom * np.hypot(*here[1]) + 1e-6)
+        arm = there[1] * np.clip(ratio, *WIDTHS) / (ratio + 1e-6)
+        for side in (-1, 1):
+            anchors.append(here[0] + side * here[1])
+            places.append(there[0] + side * arm)
+
+    tie(_neck(ours), _neck(theirs))
+    tie(_shoulders(ours), _shoulders(theirs))
+    for ring in RINGS:
+        here, there = _ring(ours, ring), _ring(theirs, ring)
+        tie(here, there)
+        column, row = here[0].round().astype(int).clip(0, np.array(match.seen.shape[::-1]) - 1)
+        on_trunk = target.figure.raster.parts[row, column] < Part.HEAD
+        if match.seen[row, column] and on_trunk:
+            spot = source.figure.window.from_photo(match.points[row, column])
+            turn = (spot - there[0]) @ there[1] / (there[1] @ there[1] + 1e-6)
+            anchors.append(here[0])
+            places.append(there[0] + np.clip(0.6 * turn, -MOST_TURN, MOST_TURN) * there[1])
+
+    hips = np.hypot(*here[1]) / (np.hypot(*there[1]) + 1e-6)
+    for reach in (0.6, 1.0, 1.5, 2.0):
+        here, there = _legs(ours, reach), _legs(theirs, reach)
+        legs, cloth = np.hypot(*there[1]), _cloth_width(source, *there)
+        # Loose cloth keeps its own width, unless the target's legs need more.
+        needed = np.hypot(*here[1]) / max(cloth, legs) if cloth else 0
+        scale = np.clip(max(0.5 * (hips + 1 / zoom), needed), 0, 1 / (zoom * WIDTHS[0]))
+        tie((here[0], here[1] * legs * scale / np.hypot(*here[1])), there)
+    return spline(np.array(anchors), np.array(places), target.figure.metre, STIFFNESS)
+
+
+def _span(points: np.ndarray, axis: Bone) -> tuple[np.ndarray, np.ndarray]:
+    along, across = axis.coordinates(points)
+    centre = (
+        axis.start + along.mean() * axis.along + (across.max() + across.min()) / 2 * axis.across
+    )
+    return centre, axis.across * max(np.ptp(across) / 2, 1)
+
+
+def _neck(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
+    return skeleton.spine.start, skeleton.spine.across * 0.055 * skeleton.figure.metre
+
+
+def _shoulders(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
+    """Their line, which from the side is no shorter than the chest is deep."""
+    ends = skeleton.joints[[Part.LEFT_UPPER_ARM.joint, Part.RIGHT_UPPER_ARM.joint]]
+    half = (ends[0] - ends[1]) / 2 * (1 if skeleton.faces_camera else -1)
+    lacking = max(0.1 * skeleton.figure.metre - half @ skeleton.spine.across, 0)
+    return ends.mean(axis=0), half + lacking * skeleton.spine.across
+
+
+def _ring(skeleton: Skeleton, ring: float) -> tuple[np.ndarray, np.ndarray]:
+    surface = skeleton.figure.fit.surface
+    height = surface.rest[:, 1]
+    neck, hips = (
+        height[surface.parts == Part.NECK].mean(),
+        height[surface.parts == Part.PELVIS].mean(),
+    )
+    body = (skeleton.limbs == Limb.TRUNK) | (skeleton.limbs >= Limb.LEFT_LEG)
+    gaps = np.abs((height - neck) / (hips - neck) - ring) + 9 * ~body
+    return _span(skeleton.points[gaps < max(0.08, np.sort(gaps)[8])], skeleton.spine)
+
+
+def _legs(skeleton: Skeleton, reach: float) -> tuple[np.ndarray, np.ndarray]:
+    """Across both legs, `reach` bones down from the hips."""
+    points = []
+    for leg in LEGS:
+        bone = skeleton.bones[leg[reach > 1]]
+        share = reach - (reach > 1)
+        radius = np.interp(share, (0, 1), bone.radii)
+        middle = bone.start + share * bone.length * bone.along
+        points += [middle + side * radius * skeleton.spine.across for side in (-1, 1)]
+    centre, half = _span(np.array(points), skeleton.spine)
+    return centre, half
+
+
+def _cloth_width(pattern: Pattern, centre: np.ndarray, half: np.ndarray) -> float:
+    """Half the width of what hangs around the legs there; 0 if nothing does."""
+    steps = np.arange(-0.5 * pattern.figure.metre, 0.5 * pattern.figure.metre)
+    line = (centre + steps[:, None] * half / np.hypot(*half)).round().astype(int)
+    columns, rows = line.clip(0, np.array(pattern.sections.shape[::-1]) - 1).T
+    hangs = among(pattern.figure.labels[rows, columns], GARMENTS - {Label.BOTTOM})
+    hangs &= pattern.sections[rows, columns] == Section.TRUNK
+    return float(np.ptp(steps[hangs])) / 2 if hangs.any() else 0

@@ -1,0 +1,34 @@
+"""The `fill_background` hook: blocks of the scenery nearby, toned to meet the hole's edge."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core import hookimpl
+from wearwhere.core.imaging import Photo, Window, grown, spread_smoothly
+from wearwhere.core.imaging.quilt import plan_quilt
+from wearwhere.hooks.figures import Painting
+
+BLOCK_RADIUS = 6
+
+
+@hookimpl
+def fill_background(
+    photo: Photo, grid: Window, hole: np.ndarray, people: np.ndarray, window: Window, seed: int
+) -> Painting:
+    small = photo.view(grid)
+    scenery = ~grown(people, 3) & ~hole & photo.inside(grid)
+    rim = grown(hole, 3) & ~hole & ~grown(people, 2) & photo.inside(grid)
+    covered = grown(hole, 1) | rim
+    guess = spread_smoothly(small, scenery).astype(np.uint8)
+    cv2.copyTo(small, scenery.view(np.uint8), guess)
+
+    original = photo.pixels[window.slices]
+    filled = grid.carry(guess, window, smooth=True, extend=True).copy()
+    quilt = plan_quilt(guess, covered & ~scenery, scenery, grid, BLOCK_RADIUS, seed, level=0.85)
+    if quilt and rim.any():
+        quilt.draw(small, guess, covered, grid)
+        quilt.draw(original, filled, grid.carry(covered, window), window)
+        step = spread_smoothly(cv2.subtract(small, guess, dtype=cv2.CV_32F), rim)
+        step = grid.carry(cv2.blur(step, (5, 5)), window, smooth=True, extend=True)
+        filled = cv2.add(filled, step, dtype=cv2.CV_8U)
+    return Painting(filled, window)

@@ -1,0 +1,106 @@
+"""The `clothing_labels` and `body_parts` hooks: our head on DINOv2, prompted with the joints."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context, hookimpl
+from wearwhere.core.imaging import (
+    Box,
+    Photo,
+    Window,
+    grow_box,
+    grown,
+    intersect_boxes,
+    join_boxes,
+    touching,
+    without_specks,
+)
+from wearwhere.hooks.labels import Label, Labels, Parts
+from wearwhere.hooks.people import Joints, Person
+from wearwhere.plugins.perception.network import Chances, parse
+from wearwhere.plugins.perception.prompt import crop_around
+
+LONGEST = 1024
+# Labels that split one kind of thing. Their chances are pooled, or a split vote would lose.
+KIN = (
+    (Label.TOP, Label.OUTER),
+    (Label.BOTTOM, Label.SKIRT),
+    (Label.FACE, Label.SKIN, Label.LEGS, Label.HANDS),
+    (Label.ACCESSORIES, Label.HEADWEAR, Label.BAG, Label.BELT, Label.SCARF),
+)
+
+
+@hookimpl
+def clothing_labels(context: Context, photo: Photo, person: Person, joints: Joints) -> Labels:
+    chances, mask = _parsed(context, photo, person, joints)
+    box = grow_box(chances.window.box_of(mask), 2 / chances.window.scale)
+    window = Window.over(intersect_boxes(box, photo.box) if mask.any() else person.box, LONGEST)
+
+    def enlarged(chance: np.ndarray) -> np.ndarray:
+        return chances.window.carry(chance, window, smooth=True, extend=True)
+
+    scores = _pooled(chances.labels)
+    best, index = np.zeros(window.shape, np.float32), np.zeros(window.shape, np.uint8)
+    for channel in np.flatnonzero(np.bincount(scores[mask].argmax(axis=1))):
+        score = enlarged(np.ascontiguousarray(scores[..., channel]))
+        np.copyto(index, np.uint8(channel + 1), where=score > best)
+        np.maximum(best, score, out=best)
+    certainty = cv2.convertScaleAbs(enlarged(chances.person * grown(mask, 2)), alpha=255)
+    return Labels(index * (certainty > 127), window, certainty)
+
+
+@hookimpl
+def body_parts(context: Context, photo: Photo, person: Person, joints: Joints) -> Parts:
+    chances, mask = _parsed(context, photo, person, joints)
+    window = chances.window.resized(0.5)
+    parts = (chances.parts.argmax(axis=2) + 1).astype(np.uint8)
+    return Parts(parts * chances.window.carry(grown(mask, 1), window), window)
+
+
+def _parsed(
+    context: Context, photo: Photo, person: Person, joints: Joints
+) -> tuple[Chances, np.ndarray]:
+    """The network's answer and the person's mask on its grid, from a crop that holds all of them."""
+
+    def compute() -> tuple[Chances, np.ndarray]:
+        box = person.box
+        for _ in range(3):
+            chances = parse(context, photo, crop_around(box), person, joints)
+            mask = _own_mask(chances, photo)
+            wider = _wider_box(chances.window, mask, photo)
+            if wider is None:
+                break
+            box = wider
+        return chances, mask
+
+    return context.memo((__name__, photo, person, joints), compute)
+
+
+def _own_mask(chances: Chances, photo: Photo) -> np.ndarray:
+    """Leave out what lies beyond the photo, and small or doubtful islands."""
+    mask = (chances.person > 0.5) & grown(photo.inside(chances.window), 1)
+    return without_specks(touching(mask, chances.person > 0.8), 0.004 * mask.sum())
+
+
+def _wider_box(window: Window, mask: np.ndarray, photo: Photo) -> Box | None:
+    """A box with more room on each side where the crop cut the person short, if it did."""
+    x, y, width, height = found = window.box_of(mask)
+    reach = 0.3 * max(width, height)
+    left, top, right, bottom = (
+        reach * (edge.sum() > 0.04 * max(mask.shape))
+        for edge in (mask[:, 0], mask[0], mask[:, -1], mask[-1])
+    )
+    wanted = (x - left, y - top, width + left + right, height + top + bottom)
+    wanted = intersect_boxes(wanted, photo.box)
+    gained = np.prod(join_boxes(wanted, window.box)[2:]) / np.prod(window.box[2:])
+    return grow_box(wanted, 0.03 * max(found[2:])) if gained > 1.04 else None
+
+
+def _pooled(chances: np.ndarray) -> np.ndarray:
+    """Scores (H, W, 16) whose greatest is the likeliest label of the likeliest kin."""
+    pooling = np.eye(chances.shape[2], dtype=np.float32)
+    for kin in KIN:
+        channels = np.array(kin) - 1
+        pooling[np.ix_(channels, channels)] = 0.95
+    np.fill_diagonal(pooling, 1)
+    return (chances.reshape(-1, len(pooling)) @ pooling).reshape(chances.shape)

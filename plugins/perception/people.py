@@ -1,0 +1,150 @@
+"""The `find_people` hook: heads from two detectors, each then framed by its own pose."""
+
+import numpy as np
+
+from wearwhere.core import Context, hookimpl
+from wearwhere.core.imaging import (
+    Box,
+    Photo,
+    Window,
+    box_around,
+    box_holds,
+    grow_box,
+    intersect_boxes,
+    join_boxes,
+)
+from wearwhere.hooks.people import SEEN, Head, Joint, Person
+from wearwhere.plugins.perception.backbone import PATCH
+from wearwhere.plugins.perception.blazeface import find_faces, tiles_over
+from wearwhere.plugins.perception.joints import follow
+from wearwhere.plugins.perception.network import find_heads
+
+GLANCE_PATCHES, SEARCH_PATCHES = 170, 760
+PORTRAIT_HEAD = 0.04  # of the photo's longer side: a smaller head leaves room for a crowd
+BYSTANDER = 0.5  # of the largest head
+SMALLEST_TILE = 160
+MOST_PEOPLE = 250
+SURE_FACE, SURE_HEAD = 0.75, 0.55
+
+Hit = tuple[float, Head]
+
+
+@hookimpl
+def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) -> list[Person]:
+    if at is not None:
+        return _person_at(context, photo, at)
+    faces = find_faces(context.models, photo, list(tiles_over(photo.box, max(photo.box))))
+    heads = find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
+    if not _is_portrait(photo, _merged(faces + heads)):
+        faces += _search_faces(context, photo, faces + heads)
+        heads = _search_heads(context, photo, faces)
+    return _people(context, photo, _merged(faces), _merged(heads))
+
+
+def _is_portrait(photo: Photo, hits: list[Hit]) -> bool:
+    """Whether a glance shows one large person, so that a closer search would be wasted."""
+    sizes = sorted([0.0, 0.0, *(head.size for _, head in hits)])
+    return sizes[-1] > PORTRAIT_HEAD * max(photo.box) and sizes[-2] < BYSTANDER * sizes[-1]
+
+
+def _search_faces(context: Context, photo: Photo, known: list[Hit]) -> list[Hit]:
+    """Halve the tiles until they show the smallest face so far at a comfortable size."""
+    faces: list[Hit] = []
+    side = float(max(photo.box))
+    for _ in range(4):
+        side *= 0.55
+        faces += find_faces(context.models, photo, list(tiles_over(photo.box, side)))
+        sizes = [head.size for score, head in known + faces if score > SURE_HEAD]
+        if side * 0.55 < SMALLEST_TILE or min(sizes, default=side / 20) > side / 10:
+            break
+    return faces
+
+
+def _search_heads(context: Context, photo: Photo, faces: list[Hit]) -> list[Hit]:
+    """Over the whole photo, and in tiles where that leaves heads under one patch wide."""
+    whole = _crop(photo.box, SEARCH_PATCHES)
+    heads = find_heads(context, photo, whole)
+    sizes = [head.size for _, head in _merged(faces + heads)]
+    if not sizes or np.percentile(sizes, 25) * whole.scale < 1.1 * PATCH:
+        for tile in tiles_over(photo.box, 0.56 * max(photo.box)):
+            heads += find_heads(context, photo, _crop(intersect_boxes(tile, photo.box), 600))
+    return heads
+
+
+def _crop(box: Box, patches: int) -> Window:
+    """About `patches` patches over `box`."""
+    side = max((box[2] * box[3] / patches) ** 0.5, max(box[2:]) / patches * 4)
+    columns, rows = (max(round(length / side), 4) for length in box[2:])
+    return Window(box, columns * PATCH, rows * PATCH)
+
+
+def _same(a: Head, b: Head) -> bool:
+    return bool(np.hypot(a.x - b.x, a.y - b.y) < 0.65 * max(a.size, b.size))
+
+
+def _merged(hits: list[Hit]) -> list[Hit]:
+    """The best hit on each head."""
+    kept: list[Hit] = []
+    for score, head in sorted(hits, reverse=True):
+        if head.size > 0 and not any(_same(head, other) for _, other in kept):
+            kept.append((score, head))
+    return kept
+
+
+def _people(context: Context, photo: Photo, faces: list[Hit], heads: list[Hit]) -> list[Person]:
+    """Believe what both detectors see, or what one is sure of and a pose bears out."""
+    agreed = [(1.0, face) for _, face in faces if any(_same(face, head) for _, head in heads)]
+    lone = [hit for hit in faces if hit[0] > SURE_FACE] + [h for h in heads if h[0] > SURE_HEAD]
+    hits = [hit for hit in _merged(agreed + lone) if box_holds(photo.box, hit[1].centre)]
+    hits = hits[:MOST_PEOPLE]
+    people = []
+    for number, (score, head) in enumerate(hits):
+        context.progress(f"Finding people ({number + 1} of {len(hits)})")
+        others = tuple(other for _, other in hits if other is not head)
+        person, posed = _framed(context, photo, head, score, others)
+        # In a crowd, poses fail often and a head is seldom anything else.
+        if posed or score == 1 or len(agreed) > 1:
+            people.append(person)
+    return people
+
+
+def _framed(
+    context: Context, photo: Photo, head: Head, score: float, others: tuple[Head, ...]
+) -> tuple[Person, bool]:
+    """The person under `head`, and whether a pose was found for them."""
+    joints, posed = follow(context, photo, head, others)
+    x, y, size = head
+    box = (x - 1.6 * size, y - 1.3 * size, 3.2 * size, 4 * size)
+    if posed:
+        trusted = joints.confidence > SEEN
+        trusted[Joint.LEFT_HIP : Joint.RIGHT_TOE + 1] = True  # a long skirt hides legs, not height
+        box = join_boxes(box, box_around(joints.points[trusted], 0.75 * size))
+    else:
+        box = (x - 2.2 * size, box[1], 4.4 * size, 10 * size)
+    return Person(intersect_boxes(box, photo.box), head, score, others), posed
+
+
+def _person_at(context: Context, photo: Photo, at: tuple[float, ...]) -> list[Person]:
+    """Take the user's word that someone is there: the likeliest head above the spot will do."""
+    if len(at) == 4:
+        x, y = at[0] + at[2] / 2, at[1] + at[3] / 2
+        regions = [grow_box((at[0], at[1], at[2], at[3]), 0.15 * max(at[2:]))]
+    else:
+        x, y = at
+        reaches = [share * max(photo.box) for share in (0.1, 0.25, 0.6)]
+        regions = [(x - reach / 2, y - 0.75 * reach, reach, reach) for reach in reaches]
+    hits = []
+    for region in regions:
+        hits += find_faces(context.models, photo, list(tiles_over(region, max(region[2:]))))
+        hits += find_heads(context, photo, _crop(region, 400))
+    hits = _merged(hits)
+    near = []
+    for score, head in hits:
+        across, down = abs(x - head.x) / head.size, (y - head.y) / head.size
+        if across < 3 and -1.5 < down < 12 and box_holds(photo.box, head.centre):
+            near.append((across + 0.15 * abs(down) - score, score, head))
+    if not near:
+        return []
+    _, score, head = min(near)
+    others = tuple(other for _, other in hits if other is not head)
+    return [_framed(context, photo, head, score, others)[0]]

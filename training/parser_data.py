@@ -1,0 +1,70 @@
+"""The parser's training set: scenes, and the frozen backbone's features for each."""
+
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from training.scenes import Scene, plan_scene, render_scene
+from training.street import Subject, annotate, labelled_photos, read_labels
+from wearwhere.core import ModelStore
+from wearwhere.core.files import written_whole
+from wearwhere.core.imaging import read_photo, spread_nearest
+from wearwhere.hooks.labels import Label, Labels, Parts
+from wearwhere.plugins.body.anny_body import load_body
+from wearwhere.plugins.body.fitter import fit
+from wearwhere.plugins.body.rasteriser import rasterise
+from wearwhere.plugins.perception import backbone
+from wearwhere.plugins.perception.prompt import OUTPUT_CELLS
+
+T = TypeVar("T")
+
+
+def kept(path: Path, make: Callable[[], T]) -> T:
+    """What `make` returns, from `path` if an earlier run got this far."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with written_whole(path) as partial:
+            partial.write_bytes(pickle.dumps(make()))
+    return pickle.loads(path.read_bytes())
+
+
+def training_subjects(models: ModelStore, data: Path, work: Path) -> list[Subject]:
+    photos = [p for p in labelled_photos(data, measuring=False) if read_labels(p).any()]
+    return kept(
+        work / "subjects.pkl", lambda: [annotate(models, p) for p in tqdm(photos, "joints")]
+    )
+
+
+def body_parts(subjects: list[Subject], work: Path) -> list[np.ndarray]:
+    """Each subject's `Part`s, model-labelled: a mesh fitted to their labels, spread over the mask."""
+
+    def label(subject: Subject) -> np.ndarray:
+        photo = read_photo(subject.path)
+        labels = Labels(subject.labels, photo.window)
+        no_parts = Parts(np.zeros_like(subject.labels), photo.window)
+        raster = rasterise(fit(photo, load_body(), subject.joints, labels, no_parts), photo.window)
+        on_body = (subject.labels > 0) & (subject.labels != Label.BAG)
+        return spread_nearest(raster.parts, raster.mask) * on_body
+
+    return kept(work / "parts.pkl", lambda: [label(each) for each in tqdm(subjects, "parts")])
+
+
+def sample(
+    models: ModelStore, subjects: list[Subject], work: Path, number: int
+) -> tuple[Scene, np.ndarray, np.ndarray]:
+    """Scene `number`, its pixels at the output's size, and its features as float16."""
+
+    def make() -> tuple[Scene, np.ndarray, np.ndarray]:
+        random = np.random.default_rng(number)
+        scene = plan_scene(subjects, number % len(subjects), random)
+        pixels = render_scene(scene, subjects, random)
+        grid = scene.crop.resized(OUTPUT_CELLS / backbone.PATCH)
+        small = cv2.resize(pixels, (grid.width, grid.height), interpolation=cv2.INTER_AREA)
+        return scene, small, backbone.features(models, pixels).astype(np.float16)
+
+    return kept(work / f"samples/{number}.pkl", make)
