@@ -70,7 +70,7 @@ def _dispatch(argv: list[str]) -> int:
     return _run(host, host.operations[arguments.command], arguments)
 
 
-def _host_options() -> argparse.ArgumentParser:
+def _host_options() -> _Parser:
     parser = _Parser(prog="wearwhere", add_help=False, allow_abbrev=False)
     add = parser.add_argument_group("host options").add_argument
     add("--use", action="append", default=[], metavar="HOOK=PLUGIN", help="swap a plugin")

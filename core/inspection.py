@@ -41,9 +41,8 @@ def doctor(host: Host) -> int:
             host.registry.load(name)
         except PluginError as error:
             problems.append(str(error))
-    print(
-        f"plugins: {len(host.manifest.plugins) - len(problems)} of {len(host.manifest.plugins)} load"
-    )
+    count = len(host.manifest.plugins)
+    print(f"plugins: {count - len(problems)} of {count} load")
     print(f"cache: {host.cache.folder if host.cache else 'off'}")
     print(f"models: {host.models.folder}")
     missing = [name for name in host.manifest.models if not host.models.is_ready(name)]

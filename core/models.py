@@ -37,9 +37,9 @@ class ModelStore:
 
     def is_ready(self, name: str) -> bool:
         path = self.location(name)
-        if name not in self._verified and path.is_file():
-            if sha256_of(path) == self.entries[name].sha256:
-                self._verified.add(name)
+        pinned = self.entries[name].sha256
+        if name not in self._verified and path.is_file() and sha256_of(path) == pinned:
+            self._verified.add(name)
         return name in self._verified
 
     def path(self, name: str) -> Path:

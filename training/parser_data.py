@@ -1,5 +1,6 @@
 """The parser's training set: scenes, and the frozen backbone's features for each."""
 
+import argparse
 import pickle
 from collections.abc import Callable
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
-from tqdm import tqdm
+import torch
+from tqdm import tqdm, trange
 
+from training.parser_targets import example
 from training.scenes import Scene, plan_scene, render_scene
 from training.street import Subject, annotate, labelled_photos, read_labels
-from wearwhere.core import ModelStore
+from wearwhere.core import Host, ModelStore
 from wearwhere.core.files import written_whole
 from wearwhere.core.imaging import read_photo, spread_nearest
 from wearwhere.hooks.labels import Label, Labels, Parts
@@ -22,6 +25,43 @@ from wearwhere.plugins.perception import backbone
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS
 
 T = TypeVar("T")
+SCENES_A_SUBJECT = 9
+BATCH = 8
+
+
+def options(description: str | None) -> dict[str, Path]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds street/")
+    parser.add_argument("work", type=Path, help="a folder with 11 GB free, kept for resuming")
+    return vars(parser.parse_args())
+
+
+class Examples:
+    """Batches of scenes. Whatever is not in `work` yet is made first."""
+
+    def __init__(self, data: Path, work: Path, device: str) -> None:
+        self._models, self._work, self._device = Host().models, work, device
+        self._subjects = training_subjects(self._models, data, work)
+        self._parts = body_parts(self._subjects, work)
+        count = SCENES_A_SUBJECT * len(self._subjects)
+        self._rows = kept(
+            work / f"rows-{count}.pkl",
+            lambda: np.array([len(self._sample(number)[2]) for number in trange(count)]),
+        )
+
+    def batch(self, step: int) -> dict[str, torch.Tensor]:
+        """Scenes of one shape, the same for the same `step`."""
+        random, examples = np.random.default_rng(step), []
+        for number in random.choice(np.flatnonzero(self._rows == random.choice(self._rows)), BATCH):
+            scene, image, features = self._sample(int(number))
+            examples.append(example(scene, self._subjects, self._parts, random))
+            examples[-1] |= {"image": image, "features": features}
+        batch = torch.utils.data.default_collate(examples)
+        batch["features"] = batch["features"].float()
+        return {name: values.to(self._device) for name, values in batch.items()}
+
+    def _sample(self, number: int) -> tuple[Scene, np.ndarray, np.ndarray]:
+        return sample(self._models, self._subjects, self._work, number)
 
 
 def kept(path: Path, make: Callable[[], T]) -> T:
@@ -41,7 +81,7 @@ def training_subjects(models: ModelStore, data: Path, work: Path) -> list[Subjec
 
 
 def body_parts(subjects: list[Subject], work: Path) -> list[np.ndarray]:
-    """Each subject's `Part`s, model-labelled: a mesh fitted to their labels, spread over the mask."""
+    """Each subject's `Part`s, model-labelled: a fitted mesh, spread over their mask."""
 
     def label(subject: Subject) -> np.ndarray:
         photo = read_photo(subject.path)

@@ -1,4 +1,4 @@
-"""The two heads on the frozen backbone: the prompted parser, and the finder of people's heads."""
+"""The parser: a prompted head on the frozen backbone."""
 
 import torch
 from torch import Tensor, nn
@@ -88,17 +88,3 @@ class Parser(nn.Module):
         labels = self.fine(labels, detail, image).permute(0, 2, 3, 1)
         parts = doubled(parts).permute(0, 2, 3, 1)
         return labels[..., 0].sigmoid(), labels[..., 1:].softmax(3), parts.softmax(3)
-
-
-class HeadFinder(nn.Module):
-    """(B, 2, 2 h, 2 w): the logit of a head's centre, and the log of its size in those cells."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.embed = nn.Linear(CHANNELS, 48)
-        self.layers = nn.Sequential(
-            conv(48, 48), conv(48, 48), nn.Conv2d(48, 8, 3, padding=1), nn.PixelShuffle(2)
-        )
-
-    def forward(self, features: Tensor) -> Tensor:
-        return self.layers(self.embed(features).permute(0, 3, 1, 2))

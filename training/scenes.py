@@ -14,6 +14,7 @@ from training.street import Subject
 from wearwhere.core.imaging import (
     OUTSIDE_GREY,
     Box,
+    Photo,
     Window,
     box_around,
     grow_box,
@@ -151,7 +152,7 @@ def render_scene(scene: Scene, subjects: list[Subject], random: np.random.Genera
 
 
 @cache
-def _photo(path: Path):
+def _photo(path: Path) -> Photo:
     return read_photo(path)
 
 

@@ -34,6 +34,7 @@ from wearwhere.core.imaging.window import (
     join_boxes,
     pixel_grid,
     transform_points,
+    within_area,
 )
 from wearwhere.core.imaging.write import encode_indices, encode_png
 
@@ -72,5 +73,6 @@ __all__ = [
     "spread_smoothly",
     "touching",
     "transform_points",
+    "within_area",
     "without_specks",
 ]

@@ -3,7 +3,7 @@
 from xml.sax.saxutils import escape
 
 from defusedxml import ElementTree
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
 from wearwhere.core.imaging.photo import Metadata
 
@@ -66,8 +66,8 @@ def _as_text(text: str) -> str:
 
 
 def _iptc_rights(image: Image.Image) -> str:
-    from PIL import IptcImagePlugin
-
+    if not isinstance(image, ImageFile.ImageFile):
+        return ""
     notice = (IptcImagePlugin.getiptcinfo(image) or {}).get(_IPTC_COPYRIGHT)
     return notice.decode(errors="replace") if isinstance(notice, bytes) else ""
 

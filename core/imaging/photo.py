@@ -10,7 +10,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging.window import Box, Window, area_of, box_around
+from wearwhere.core.imaging.window import Box, Window, area_of, box_around, within_area
 
 OUTSIDE_GREY = (124, 116, 104)  # ImageNet's mean, which a network reads as "nothing"
 
@@ -45,7 +45,7 @@ class Photo:
         pixels = to_depth(self.stored, np.uint8)
         if pixels.shape[2] == 4:
             alpha = cv2.cvtColor(np.ascontiguousarray(pixels[..., 3]), cv2.COLOR_GRAY2RGB)
-            pixels = ~cv2.multiply(~pixels[..., :3], alpha, scale=1 / 255)
+            pixels = 255 - cv2.multiply(255 - pixels[..., :3], alpha, scale=1 / 255)
         return np.ascontiguousarray(pixels)
 
     @cached_property
@@ -93,7 +93,7 @@ class Photo:
         pixels, window = self.reduced(min(scale * 1.2, 1))
         at = window.from_photo(points)
         area = area_of(box_around(at, 3), pixels.shape)  # `remap` takes no more than 32,767 a side
-        at = cv2.subtract(at, (area[1].start, area[0].start, 0, 0))
+        at = within_area(at, area)
         return cv2.remap(pixels[area], at, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
     def inside(self, window: Window) -> np.ndarray:

@@ -84,7 +84,9 @@ def _eight_bit(image: Image.Image) -> np.ndarray:
     image = ImageOps.exif_transpose(image)
     if image.mode == "CMYK" and profile:
         srgb = ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, 0, "RGB") or image
+        image = (
+            ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+        )
     return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
 
 

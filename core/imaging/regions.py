@@ -44,15 +44,16 @@ def without_specks(mask: np.ndarray, least_area: float) -> np.ndarray:
     _, regions, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     large = stats[:, cv2.CC_STAT_AREA] >= least_area
     large[0] = False
-    return large.take(regions)
+    return large.take(np.asarray(regions, np.int32))
 
 
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The connected regions of `mask` that hold a pixel of `seeds`."""
     count, regions = cv2.connectedComponents(mask.view(np.uint8))
     wanted = np.zeros(count, bool)
-    wanted[regions[seeds & mask]] = True
-    return wanted.take(regions)
+    numbers = np.asarray(regions, np.int32)
+    wanted[numbers[seeds & mask]] = True
+    return wanted.take(numbers)
 
 
 def nearest_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +61,7 @@ def nearest_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     distance, ranks = cv2.distanceTransformWithLabels(
         (~mask).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return np.flatnonzero(mask).take(ranks - 1), distance
+    return np.flatnonzero(mask).take(np.asarray(ranks, np.int32) - 1), distance
 
 
 def spread_nearest(values: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -82,8 +83,8 @@ def spread_smoothly(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     filled = levels[-1][..., :channels] / (levels[-1][..., channels:] + 1e-12)
     for level in reversed(levels[:-1]):
         coarse = cv2.pyrUp(filled, dstsize=level.shape[1::-1]).reshape(*level.shape[:2], channels)
-        *planes, weight = cv2.split(level)
-        trust = np.minimum(2 * weight, 1)
-        gain = cv2.merge([trust / (weight + 1e-12)] * channels)
+        *planes, share = cv2.split(level)
+        trust = np.minimum(2 * share, 1)
+        gain = cv2.merge([trust / (share + 1e-12)] * channels)
         filled = cv2.merge(planes) * gain + coarse * cv2.merge([1 - trust] * channels)
     return filled

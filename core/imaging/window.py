@@ -71,6 +71,11 @@ def area_grid(area: Area) -> np.ndarray:
     return grid
 
 
+def within_area(points: np.ndarray, area: Area) -> np.ndarray:
+    """Points of an array (..., 2) as points of its part `area`."""
+    return transform_points(np.array([[1, 0, -area[1].start], [0, 1, -area[0].start]]), points)
+
+
 def pixel_grid(shape: tuple[int, ...]) -> np.ndarray:
     """The (x, y) of every pixel of an array of this shape, as float32 (H, W, 2)."""
     return area_grid((slice(0, shape[0]), slice(0, shape[1])))

@@ -31,7 +31,7 @@ class Bone:
 
     @classmethod
     def between(cls, start: np.ndarray, end: np.ndarray, true_length: float) -> "Bone":
-        along = end - start + np.float32([0, 1e-3])
+        along = end - start + np.array([0, 1e-3], np.float32)
         length = float(np.hypot(*along))
         return cls(start, along / length, max(length, SHORTEST * true_length), true_length)
 
@@ -67,7 +67,9 @@ class Skeleton:
         self.points = figure.project(fit.vertices)
         self.joints = figure.project(fit.joints)
         self.limbs = LIMB_OF_PART[fit.surface.parts]
-        self.bones = {s: self._bone(s) for s in Section if s not in (Section.TRUNK, Section.HEAD)}
+        self.bones: dict[Section, Bone] = {
+            s: self._bone(s) for s in Section if s not in (Section.TRUNK, Section.HEAD)
+        }
         hips = fit.joints[[Part.LEFT_THIGH.joint, Part.RIGHT_THIGH.joint]].mean(axis=0)
         self.spine = self._between(fit.joints[Part.NECK.joint], hips)
 
@@ -131,7 +133,7 @@ class Skeleton:
         return Bone(bone.start, bone.along, bone.length, bone.true_length, (first, 0.85 * last))
 
     def _votes(self, area: Area, where: np.ndarray, limb: Limb) -> float:
-        """The share of `where` that shows `limb`. The parser sees depth order better than the fit."""
+        """The share of `where` that shows `limb`. The parser judges depth better than the fit."""
         parsed, fitted = (
             float((LIMB_OF_PART[parts[area][where]] == limb).sum())
             for parts in (self.figure.parts, self.figure.raster.parts)

@@ -54,7 +54,7 @@ def swatches(warp: Warp, materials: np.ndarray, metre: float) -> Iterator[Swatch
     for number, piece in enumerate(warp.pieces, 1):
         mine = materials[piece.area] * (owner[piece.area] == number)
         for material in np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1:
-            if swatch := _swatch(piece, Label(material), mine == material, metre):
+            if swatch := _swatch(piece, Label(int(material)), mine == material, metre):
                 yield swatch
 
 

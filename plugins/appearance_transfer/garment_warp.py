@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import Area, area_around, area_grid, grown, pixel_grid
+from wearwhere.core.imaging import Area, area_around, area_grid, grown, pixel_grid, within_area
 from wearwhere.hooks.figures import Correspondence, Figure, Piece, Section, Warp
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS
@@ -83,26 +83,25 @@ def _carried(
 ) -> Piece:
     """`piece` on the target's grid, with its edge drawn to the target's `outline` where near."""
     metre = target.figure.metre
-    corner = np.array([piece.area[1].start, piece.area[0].start], np.float32)
-    area = _landing_area(piece, lambda points: to_source(points) - corner, target, section)
+    area = _landing_area(piece, to_source, target, section)
     field = coarsely(to_source, area_grid(area))
     if section != Section.HEAD:
-        region = read_at(piece.labels, field - corner) > 0
+        region = read_at(piece.labels, within_area(field, piece.area)) > 0
         own = outline[area] & among(target.sections[area], LIMB_OF_SECTION.get(section, [section]))
         own &= grown(target.sections[area] == section, 2)
         field = read_at(
             field, stretch_to(region, own, GROW * metre, SHRINK * metre, SMOOTHNESS * metre)
         )
-    at = cv2.subtract(field, (*corner.tolist(), 0, 0))
+    at = within_area(field, piece.area)
     labels, shown = read_at(piece.labels, at), read_at(piece.shown, at)
     return Piece(section, area, labels, shown, source.window.to_photo(field))
 
 
-def _landing_area(piece: Piece, to_piece: Map, target: Pattern, section: Section) -> Area:
+def _landing_area(piece: Piece, to_source: Map, target: Pattern, section: Section) -> Area:
     """Holds the warped piece and the target's own section."""
     shape, step = target.sections.shape, 2 * COARSE
     nodes = pixel_grid((shape[0] // step + 1, shape[1] // step + 1)) * step
-    hit = read_at(grown(piece.labels > 0, COARSE), to_piece(nodes).astype(np.float32))
+    hit = read_at(grown(piece.labels > 0, COARSE), within_area(to_source(nodes), piece.area))
     reached = target.sections == section
     reached[::step, ::step] |= hit[: (shape[0] - 1) // step + 1, : (shape[1] - 1) // step + 1]
     return area_around(reached, step + GROW * target.figure.metre)

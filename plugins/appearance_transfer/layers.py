@@ -85,7 +85,7 @@ def _sealed(target: Figure, kept: np.ndarray, face: Face | None, window: Window)
 
 
 def _transparent_behind(target: Figure, people: np.ndarray, window: Window) -> np.ndarray:
-    """On `window`: where the nearest background is transparent, so that there is nothing to fill."""
+    """On `window`: where the nearest background is transparent, and nothing needs filling."""
     stored = target.photo.stored
     if stored.shape[2] == 3:
         return np.zeros(window.shape, bool)

@@ -146,7 +146,7 @@ def _tidied(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.n
 def _in_old_outline(
     layout: np.ndarray, warp: Warp, old: np.ndarray, moved: frozenset[Label]
 ) -> np.ndarray:
-    """The target's own garments, each in the nearest of the source's cloths that can stand for it."""
+    """The target's own garments, each in the nearest source cloth that can stand for it."""
     worn = moved & (GARMENTS | {Label.SHOES})
     result = np.where(among(old, moved - worn) | among(layout, moved - worn), layout, old)
     cloth = np.zeros_like(old)

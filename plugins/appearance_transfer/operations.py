@@ -9,8 +9,19 @@ from wearwhere.core import Context, Kind, Operation, Parameter, hookimpl
 if TYPE_CHECKING:
     from wearwhere.core import Result
 
-PARTS = ("outfit", "top", "outer", "bottom", "shoes", "headwear", "accessories")
-PARTS += ("hair", "face", "skin", "all")
+PARTS = (
+    "outfit",
+    "top",
+    "outer",
+    "bottom",
+    "shoes",
+    "headwear",
+    "accessories",
+    "hair",
+    "face",
+    "skin",
+    "all",
+)
 
 
 def _about(role: str) -> tuple[Parameter, Parameter]:

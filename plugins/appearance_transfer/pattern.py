@@ -36,7 +36,7 @@ class Pattern:
 
     @classmethod
     def of(cls, context: Context, figure: Figure) -> "Pattern":
-        return context.memo((cls, figure), lambda: cls(figure))
+        return context.memo((__name__, figure), lambda: cls(figure))
 
     @cached_property
     def blocked(self) -> np.ndarray:
@@ -81,8 +81,8 @@ class Pattern:
             cv2.fillConvexPoly(
                 drape, cv2.convexHull(cv2.findNonZero((hanging | hips).view("u1"))), 1
             )
-        ease = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
-        ease = np.where(level < -0.9, 0.005 * metre, ease)
+        slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
+        ease = np.where(level < -0.9, 0.005 * metre, slack)
         covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.blocked[area]
         hidden = covered & ((gap <= ease) | (drape > 0))
 
@@ -140,9 +140,8 @@ class Pattern:
             counted &= (bone.gap(grid) < 0) & ~among(labels, lifted | {Label.HANDS})
             steps = bone.coordinates(grid[counted])[0] * (STEPS_A_BONE / bone.length)
             np.add.at(row, (steps.astype(int).clip(0, STEPS_A_BONE - 1), labels[counted]), 1)
-        votes = votes.reshape(-1, len(Label))
-        profile = votes.argmax(axis=1).astype(np.uint8)
-        seen = votes.sum(axis=1) > 0.2 * votes.sum(axis=1).max()
+        profile, counts = votes.argmax(axis=2).astype(np.uint8).ravel(), votes.sum(axis=2).ravel()
+        seen = counts > 0.2 * counts.max()
         if not seen.any():
             return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
         # The trunk draws a skirt's hem; on the leg, the skirt stops well short of it.

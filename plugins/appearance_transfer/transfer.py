@@ -123,7 +123,7 @@ def _both_square_on(*figures: Figure) -> bool:
 def _barycentric_transfer(
     context: Context, source: Figure, target: Figure, match: Correspondence, moved: frozenset[Label]
 ) -> np.ndarray:
-    """(H, W, 3) uint8: the source's colours where both cameras see the body, completed elsewhere."""
+    """(H, W, 3) uint8: the source's colours where both cameras see them, the rest completed."""
     hiding = lying_over(moved) | {Label.BACKGROUND}
     at, known = source_vertices(source, hiding)
     colours = source.pixels[at].astype(np.float32)

@@ -18,7 +18,7 @@ FORMAT = 1
 BONES = [
     (Joint[f"{side}_{start}"], Joint[f"{side}_{end}"])
     for side in ("LEFT", "RIGHT")
-    for chain in ["WRIST ELBOW SHOULDER HIP KNEE ANKLE TOE".split()]
+    for chain in [("WRIST", "ELBOW", "SHOULDER", "HIP", "KNEE", "ANKLE", "TOE")]
     for start, end in zip(chain, chain[1:], strict=False)
 ] + [(Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER), (Joint.LEFT_HIP, Joint.RIGHT_HIP)]
 

@@ -48,7 +48,7 @@ def joints(context: Context, photo: Photo, person: Person) -> Joints:
 def follow(
     context: Context, photo: Photo, head: Head, others: tuple[Head, ...]
 ) -> tuple[Joints, bool]:
-    """The joints under `head` and True; or, where BlazePose sees none, a standing guess and False."""
+    """The joints under `head`, and whether BlazePose saw them. If not, they are a guess."""
 
     def compute() -> tuple[Joints, bool]:
         first = blazepose.look(context.models, photo, blazepose.axis_below(head), others)

@@ -1,4 +1,4 @@
-"""Running our two heads on the backbone. `training/train_parser.py` makes their weights."""
+"""Running our two heads on the backbone. `training/` makes their weights."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from wearwhere.plugins.perception.runtimes import onnx_session, sigmoid
 
 PARSER = Path(__file__).parent / "weights" / "parser.onnx"
 HEAD_FINDER = Path(__file__).parent / "weights" / "head_finder.onnx"
-LEAST_HEAD_SCORE = 0.3
+FAINT_HEAD_SCORE, LEAST_HEAD_SCORE = 0.2, 0.35
+LEAST_HUMAN_LIKENESS = 0.47
 
 
 class Chances(NamedTuple):
@@ -44,13 +45,22 @@ def parse(
     return Chances(grid, *(output[0] for output in onnx_session(PARSER).run(None, inputs)))
 
 
-def find_heads(context: Context, photo: Photo, crop: Window) -> list[tuple[float, Head]]:
-    """(score, head) for each head in `crop`, whichever way it faces."""
+def find_heads(
+    context: Context, photo: Photo, crop: Window, faint: bool = False
+) -> list[tuple[float, Head]]:
+    """(score, head) for each head in `crop`, whichever way it faces. `faint` adds doubtful ones."""
     features = _describe(context, photo, crop)[1]
-    logits, sizes = onnx_session(HEAD_FINDER).run(None, {"features": features[None]})[0][0]
+    logits, sizes, likeness = onnx_session(HEAD_FINDER).run(None, {"features": features[None]})[0][
+        0
+    ]
     scores = sigmoid(logits)
     grid = crop.resized(PROMPT_CELLS / backbone.PATCH)
-    peaks = (scores == cv2.dilate(scores, np.ones((3, 3)))) & (scores > LEAST_HEAD_SCORE)
+    peaks = scores == cv2.dilate(scores, np.ones((3, 3)))
+    peaks &= (
+        scores > FAINT_HEAD_SCORE
+        if faint
+        else (scores > LEAST_HEAD_SCORE) & (likeness > LEAST_HUMAN_LIKENESS)
+    )
     padded = np.pad(scores, 1)
     heads = []
     for row, column in np.argwhere(peaks):

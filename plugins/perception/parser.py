@@ -60,7 +60,7 @@ def body_parts(context: Context, photo: Photo, person: Person, joints: Joints) -
 def _parsed(
     context: Context, photo: Photo, person: Person, joints: Joints
 ) -> tuple[Chances, np.ndarray]:
-    """The network's answer and the person's mask on its grid, from a crop that holds all of them."""
+    """The network's answer and the person's mask on its grid, from a crop that holds them."""
 
     def compute() -> tuple[Chances, np.ndarray]:
         box = person.box

@@ -34,17 +34,19 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     if at is not None:
         return _person_at(context, photo, at)
     faces = find_faces(context.models, photo, list(tiles_over(photo.box, max(photo.box))))
-    heads = find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
-    if not _is_portrait(photo, _merged(faces + heads)):
+    glance = _crop(photo.box, GLANCE_PATCHES)
+    heads = find_heads(context, photo, glance)
+    if not _is_portrait(photo, heads, _merged(faces + find_heads(context, photo, glance, True))):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
     return _people(context, photo, _merged(faces), _merged(heads))
 
 
-def _is_portrait(photo: Photo, hits: list[Hit]) -> bool:
+def _is_portrait(photo: Photo, sure: list[Hit], possible: list[Hit]) -> bool:
     """Whether a glance shows one large person, so that a closer search would be wasted."""
-    sizes = sorted([0.0, 0.0, *(head.size for _, head in hits)])
-    return sizes[-1] > PORTRAIT_HEAD * max(photo.box) and sizes[-2] < BYSTANDER * sizes[-1]
+    size = max((head.size for score, head in sure if score > SURE_HEAD), default=0)
+    comparable = [head for _, head in possible if head.size > BYSTANDER * size]
+    return size > PORTRAIT_HEAD * max(photo.box) and len(comparable) == 1
 
 
 def _search_faces(context: Context, photo: Photo, known: list[Hit]) -> list[Hit]:
@@ -92,26 +94,21 @@ def _merged(hits: list[Hit]) -> list[Hit]:
 
 
 def _people(context: Context, photo: Photo, faces: list[Hit], heads: list[Hit]) -> list[Person]:
-    """Believe what both detectors see, or what one is sure of and a pose bears out."""
+    """BlazeFace places a head more exactly, but it must be sure of one that only it sees."""
     agreed = [(1.0, face) for _, face in faces if any(_same(face, head) for _, head in heads)]
-    lone = [hit for hit in faces if hit[0] > SURE_FACE] + [h for h in heads if h[0] > SURE_HEAD]
-    hits = [hit for hit in _merged(agreed + lone) if box_holds(photo.box, hit[1].centre)]
-    hits = hits[:MOST_PEOPLE]
+    hits = _merged(agreed + heads + [hit for hit in faces if hit[0] > SURE_FACE])
+    hits = [hit for hit in hits if box_holds(photo.box, hit[1].centre)][:MOST_PEOPLE]
     people = []
     for number, (score, head) in enumerate(hits):
         context.progress(f"Finding people ({number + 1} of {len(hits)})")
         others = tuple(other for _, other in hits if other is not head)
-        person, posed = _framed(context, photo, head, score, others)
-        # In a crowd, poses fail often and a head is seldom anything else.
-        if posed or score == 1 or len(agreed) > 1:
-            people.append(person)
+        people.append(_framed(context, photo, head, score, others))
     return people
 
 
 def _framed(
     context: Context, photo: Photo, head: Head, score: float, others: tuple[Head, ...]
-) -> tuple[Person, bool]:
-    """The person under `head`, and whether a pose was found for them."""
+) -> Person:
     joints, posed = follow(context, photo, head, others)
     x, y, size = head
     box = (x - 1.6 * size, y - 1.3 * size, 3.2 * size, 4 * size)
@@ -121,7 +118,7 @@ def _framed(
         box = join_boxes(box, box_around(joints.points[trusted], 0.75 * size))
     else:
         box = (x - 2.2 * size, box[1], 4.4 * size, 10 * size)
-    return Person(intersect_boxes(box, photo.box), head, score, others), posed
+    return Person(intersect_boxes(box, photo.box), head, score, others)
 
 
 def _person_at(context: Context, photo: Photo, at: tuple[float, ...]) -> list[Person]:
@@ -147,4 +144,4 @@ def _person_at(context: Context, photo: Photo, at: tuple[float, ...]) -> list[Pe
         return []
     _, score, head = min(near)
     others = tuple(other for _, other in hits if other is not head)
-    return [_framed(context, photo, head, score, others)[0]]
+    return [_framed(context, photo, head, score, others)]

@@ -1,0 +1,21 @@
+version: 1
+plugins:
+  all-top:
+    module: tests.outside.plugins
+    hooks: [clothing_labels]
+    settings: {label: 4}
+  shifted:
+    module: tests.outside.plugins
+    hooks: [fit]
+  undressing:
+    module: tests.outside.plugins
+    hooks: [warp_layout]
+  silent:
+    module: tests.outside.plugins
+    hooks: [face]
+  absent:
+    module: tests.outside.no_such_module
+    hooks: [joints]
+  invert:
+    module: tests.outside.plugins
+    hooks: [operations]

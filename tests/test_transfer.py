@@ -1,0 +1,143 @@
+import json
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.helpers import changed, pixels
+from wearwhere.core import Host, InputError
+from wearwhere.hooks.labels import Label
+
+CHEST = np.s_[430:560, 150:380]  # of the target
+
+
+def orange(image):
+    """The share of pixels in the colour of the astronaut's suit."""
+    hue, saturation, value = cv2.split(cv2.cvtColor(image, cv2.COLOR_RGB2HSV))
+    return ((hue < 12) & (saturation > 130) & (value > 110)).mean()
+
+
+def test_the_suit_replaces_the_uniform(dressed, hopper):
+    assert orange(pixels(hopper)[CHEST]) < 0.05
+    assert orange(dressed.image[CHEST]) > 0.45
+    assert dressed.image.shape == (600, 512, 3)
+    assert 0.7 < dressed.details["target_person"]["fit_iou"] < 1
+
+
+def test_the_face_and_the_far_background_keep_their_values(host, dressed, hopper):
+    (person,) = host.run("analyze", photo=hopper).details["people"]
+    face = cv2.fillConvexPoly(np.zeros((600, 512), "u1"), np.int32(np.rint(person["face"])), 1)
+    edited = changed(pixels(hopper), dressed.image)
+    assert face.sum() > 15_000
+    assert not edited[face > 0].any()
+    assert not edited[:220].any()
+
+
+def test_paths_arrays_and_images_give_the_same_pixels_without_the_cache(dressed, astronaut, hopper):
+    result = Host(cache=False).run("transfer", source=pixels(astronaut), target=Image.open(hopper))
+    assert np.array_equal(result.image, dressed.image)
+
+
+def test_the_command_gives_the_same_pixels_and_its_steps(command, dressed, photos, tmp_path):
+    output = tmp_path / "ü 人" / "out.png"
+    status, out, _ = command("transfer", *photos, "-o", output, "--json", "--steps", tmp_path / "s")
+    assert status == 0
+    assert np.array_equal(pixels(output), dressed.image)
+    assert json.loads(out) == {"output": str(output), **dressed.summary()}
+    steps = {path.stem[3:] for path in (tmp_path / "s").iterdir()}
+    assert {"source-fit", "target-labels", "barycentric", "warp", "layout", "result"} <= steps
+
+
+def test_the_demo_runs_without_pytorch(tmp_path, dressed):
+    line = [sys.executable, "-X", "importtime", "-m", "wearwhere", "demo", "-o", tmp_path / "d.png"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    assert not {row.split("|")[-1].strip() for row in done.stderr.splitlines()} & {"torch", "onnx"}
+    assert np.array_equal(pixels(tmp_path / "d.png"), dressed.image)
+
+
+def test_the_plain_barycentric_transfer_also_dresses_her(host, dressed, astronaut, hopper):
+    result = host.run("transfer", source=astronaut, target=hopper, use={"warp_garments": "mesh"})
+    assert orange(result.image[CHEST]) > 0.4
+    assert not np.array_equal(result.image, dressed.image)
+
+
+def test_the_targets_cut_keeps_her_outline(host, astronaut, hopper, tmp_path):
+    host.run("analyze", photo=hopper).save(tmp_path)
+    person = np.asarray(Image.open(tmp_path / "instances.png"))
+    result = host.run("transfer", source=astronaut, target=hopper, cut="target")
+    assert result.details["cut"] == "target"
+    assert orange(result.image[CHEST]) > 0.45
+    assert not changed(pixels(hopper), result.image)[
+        cv2.dilate(person, np.ones((15, 15))) == 0
+    ].any()
+
+
+def test_someone_in_their_own_clothes_looks_as_they_did(host, astronaut):
+    result = host.run("transfer", source=astronaut, target=astronaut)
+    assert result.details["cut"] == "target"
+    assert np.abs(result.image.astype(int) - pixels(astronaut))[250:, :350].mean() < 8
+
+
+@pytest.mark.parametrize("pick", [2, "2", (760, 450), "760,450", [560, 20, 440, 490]])
+def test_a_person_is_chosen_by_number_point_or_box(host, couple, pick):
+    result = host.run("transfer", source=couple, target=couple, source_person=1, target_person=pick)
+    assert result.details["target_person"]["number"] == 2
+    assert orange(result.image[430:, 660:890]) > 0.4
+    assert not changed(couple, result.image)[:, :360].any()
+
+
+def test_a_corrected_label_map_is_obeyed(host, astronaut, hopper, tmp_path):
+    host.run("analyze", photo=hopper).save(tmp_path)
+    labels = np.array(Image.open(tmp_path / "person-1/labels.png"))
+    labels[470:540, 310:420] = Label.BAG  # her medals, as something held
+    result = host.run("transfer", source=astronaut, target=hopper, target_labels=labels)
+    edited = changed(pixels(hopper), result.image)
+    assert not edited[476:534, 316:414].any()
+    assert edited[470:540, 150:280].mean() > 0.95
+
+
+def test_only_the_named_parts_move(command, photos, tmp_path):
+    status, out, _ = command(
+        "transfer", "--parts", "headwear", "hair", *photos[::-1], "--json", "-o", tmp_path / "o.png"
+    )
+    edited = changed(pixels(photos[0]), pixels(tmp_path / "o.png"))
+    assert status == 0
+    assert "headwear" in json.loads(out)["parts"]
+    assert edited[30:60, 190:260].mean() > 0.9
+    assert not edited[260:].any()
+
+
+def test_a_layout_cannot_bare_a_covered_chest(host, astronaut, hopper):
+    result = host.run(
+        "transfer", source=astronaut, target=hopper, use={"warp_layout": "undressing"}
+    )
+    (skin,) = (layer for layer in result.layers if layer.name == "Skin")
+    bare = np.zeros((600, 512), bool)
+    x, y, width, height = skin.box
+    bare[y : y + height, x : x + width] = skin.pixels[..., 3] > 0
+    assert bare[400:440, 150:380].mean() > 0.5  # the plugin's layout holds elsewhere
+    assert not bare[545:595, 190:340].any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_crop_scale_and_flip_gives_a_result_or_an_input_error(host, couple, seed):
+    random = np.random.default_rng(seed)
+
+    def mangled():
+        x, y = random.integers(0, 700), random.integers(0, 120)
+        crop = couple[y : y + random.integers(150, 512), x : x + random.integers(200, 900)]
+        scale = random.uniform(0.2, 1.5)
+        return cv2.resize(crop[:, :: random.choice([-1, 1])], None, fx=scale, fy=scale)
+
+    source, target = mangled(), mangled()
+    options = {"parts": ["outfit", "all", "top"][seed % 3], "cut": ["source", "target"][seed % 2]}
+    try:
+        assert (
+            host.run("transfer", source=source, target=target, **options).image.shape
+            == target.shape
+        )
+    except InputError as error:
+        assert str(error).startswith(("the source image: ", "the target image: "))
