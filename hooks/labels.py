@@ -38,6 +38,7 @@ PUBLIC_LABEL = np.array(
 
 WORN_THINGS = frozenset({Label.ACCESSORIES, Label.HEADWEAR, Label.BAG, Label.BELT, Label.SCARF})
 BARE = frozenset({Label.SKIN, Label.LEGS})
+ALL_SKIN = BARE | {Label.HANDS}  # but for the face
 GARMENTS = frozenset(
     {Label.TOP, Label.OUTER, Label.DRESS, Label.BOTTOM, Label.SKIRT, Label.BELT, Label.SCARF}
 )

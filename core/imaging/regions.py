@@ -5,7 +5,9 @@ import numpy as np
 
 
 def distance_to(mask: np.ndarray) -> np.ndarray:
-    """Pixels from each pixel to the nearest set one, float32; huge where none is set."""
+    """Pixels from each pixel to the nearest set one, float32; a million where none is set."""
+    if not mask.any():
+        return np.full(mask.shape, 1e6, np.float32)
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 5)
 
 

@@ -28,6 +28,7 @@ from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 # Metres that an edge moves to meet the target's own. That takes up the error of the two fits, and
 # saves inventing a sliver of background.
 GROW, SHRINK, SMOOTHNESS = 0.04, 0.015, 0.04
+WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
 
 
 @hookimpl
@@ -45,7 +46,7 @@ def warp_garments(
     warped = {}
     for section, donor, to_source, continuous in _maps(theirs, ours, pieces, correspondence):
         piece = _carried(pieces[donor], to_source, source, ours, section, outline)
-        warped[section] = piece if continuous else _rounded_at_joint(piece, ours)
+        warped[section] = _trimmed(piece, ours, continuous) if section in LIMB_OF_SECTION else piece
     return Warp(tuple(warped[section] for section in ours.skeleton.order))
 
 
@@ -107,12 +108,17 @@ def _landing_area(piece: Piece, to_source: Map, target: Pattern, section: Sectio
     return area_around(reached, step + GROW * target.figure.metre)
 
 
-def _rounded_at_joint(piece: Piece, target: Pattern) -> Piece:
-    """Where a limb is bent, the overlap past the joint would stick out as a corner."""
-    limb = LIMB_OF_SECTION[piece.section]
-    upper, lower = (target.skeleton.bones[section] for section in limb)
-    offsets = area_grid(piece.area) - lower.start
-    past = offsets @ (upper.along if piece.section == limb[0] else -lower.along) > 0
-    radius = max(upper.radii[1], lower.radii[0]) + 0.012 * target.figure.metre
-    kept = ~past | (cv2.magnitude(*cv2.split(offsets)) < radius)
+def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
+    """Cut from a limb's piece what would stick out: a bent joint's corner, or the trunk's cloth."""
+    limb, skeleton, metre = LIMB_OF_SECTION[piece.section], target.skeleton, target.figure.metre
+    grid = area_grid(piece.area)
+    kept = skeleton.bones[piece.section].gap(grid) < WIDEST[limb in LEGS] * metre
+    if limb in ARMS and not skeleton.in_front(piece.section):
+        kept &= grown(target.figure.labels[piece.area] > 0, 0.015 * metre)
+    if not continuous:
+        upper, lower = (skeleton.bones[section] for section in limb)
+        offsets = grid - lower.start
+        past = offsets @ (upper.along if piece.section == limb[0] else -lower.along) > 0
+        radius = max(upper.radii[1], lower.radii[0]) + 0.012 * metre
+        kept &= ~past | (cv2.magnitude(*cv2.split(offsets)) < radius)
     return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)

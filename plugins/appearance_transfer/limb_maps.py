@@ -74,7 +74,7 @@ def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> tuple[
 
     mirror = np.diag([1, flip])
     left, stretch, right = np.linalg.svd(mirror @ theirs[1] @ mirror @ np.linalg.inv(ours[1]))
-    shape = mirror @ left @ np.diag(np.sqrt(stretch).clip(0.85, 1.15)) @ right
+    shape = mirror @ left @ np.diag(np.sqrt(stretch).clip(0.9, 1.35)) @ right
     linear = _frame(their_shin).T @ shape @ _frame(shin) * source.figure.metre / target.figure.metre
     centre = shin.end + ours[0] @ _frame(shin) * target.figure.metre
     place = their_shin.end + theirs[0] @ _frame(their_shin) * source.figure.metre

@@ -16,9 +16,9 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.figures import Figure, Painting, Warp
-from wearwhere.hooks.labels import Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
-from wearwhere.plugins.appearance_transfer.skin import SKIN, seam_gain, skin_tone, typical_colour
+from wearwhere.plugins.appearance_transfer.skin import seam_gain, skin_tone, typical_colour
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 
@@ -70,7 +70,7 @@ def synthesise(
     new = (labels > 0) & ~kept
     own_hands = new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
     materials = MATERIAL.take(labels)
-    wanted = materials * (new & ~own_hands & among(labels, moved | SKIN))
+    wanted = materials * (new & ~own_hands & among(labels, moved | ALL_SKIN))
     tones = skin_tone(source), skin_tone(target)
     tone = tones[Label.SKIN not in moved]
 
@@ -97,7 +97,7 @@ def synthesise(
         )
         own = materials == material
         _fill(canvas, small, holes & own, real & own, labels, fallback, reached, is_skin, seed)
-    _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, SKIN))
+    _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, ALL_SKIN))
     return Painting(canvas.pixels, window)
 
 

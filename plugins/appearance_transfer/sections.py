@@ -9,7 +9,7 @@ from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skelet
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.
-SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN = 0.02, 0.1
+SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN = 0.02, 0.17
 
 
 def assign_sections(skeleton: Skeleton) -> np.ndarray:

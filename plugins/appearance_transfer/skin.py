@@ -5,15 +5,14 @@ import numpy as np
 
 from wearwhere.core.imaging import grown, spread_smoothly
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, Label, among
+from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
-SKIN = BARE | {Label.HANDS}
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
 
 def skin_tone(figure: Figure) -> np.ndarray | None:
     """The typical colour (3,) of the lit skin that shows, or None if none does."""
-    skin = grown(among(figure.labels, SKIN | {Label.FACE}), -2)
+    skin = grown(among(figure.labels, ALL_SKIN | {Label.FACE}), -2)
     return typical_colour(figure.pixels[skin]) if skin.sum() > 10 else None
 
 

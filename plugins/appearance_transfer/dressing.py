@@ -1,0 +1,82 @@
+"""Dressing one section of the target: what is new, what stays, and the skin between."""
+
+import numpy as np
+
+from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
+from wearwhere.hooks.figures import Piece, Section
+from wearwhere.hooks.labels import ALL_SKIN, BARE, LIMB_OF_PART, Label, Part, among
+from wearwhere.plugins.appearance_transfer.bones import FEET
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, Pattern
+from wearwhere.plugins.appearance_transfer.sections import SLEEVED
+
+# From the skin outward.
+_WORN = [Label.FACE, Label.SHOES, Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.TOP, Label.BELT]
+_WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEAR, Label.BAG]
+RANK = np.zeros(len(Label), np.uint8)
+RANK[_WORN] = np.arange(1, len(_WORN) + 1)
+REACH = 0.08  # metres that a garment is stretched to cover the body under it
+
+
+def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np.ndarray:
+    """The labels over `piece.area`, for the target's `pattern` and the source's warped `piece`."""
+    figure, section, area = pattern.figure, piece.section, piece.area
+    old, own = figure.labels[area], pattern.sections[area] == section
+    replaced = among(old, moved - ALL_SKIN)
+    bare = own & among(old, BARE) & (section not in FEET)
+    flesh = _flesh(pattern, section, area, bare) & replaced
+    theirs = piece.labels
+    if theirs.any():
+        nearest, distance = nearest_in(theirs > 0)
+        reached = (bare | flesh) & (distance < REACH * figure.metre)
+        theirs = np.where(reached, theirs.take(nearest), theirs)
+    ours = _placed(pattern.piece(section, moved - ALL_SKIN), area, figure.labels.shape)
+    new = theirs * among(theirs, moved - ALL_SKIN)
+    dressed = np.where(RANK.take(new) > RANK.take(ours), new, ours * ~among(ours, ALL_SKIN))
+
+    uncovered = flesh & (dressed == 0)
+    if section == Section.TRUNK:
+        # Skin shows where the source's does. A gap between a new top and old trousers is none.
+        worn = spread_nearest(dressed, among(dressed, SLEEVED | LOWER))
+        shows = (
+            among(theirs, ALL_SKIN) | (worn == 0) | (pattern.skeleton.level(area_grid(area)) < -0.9)
+        )
+        dressed = np.where(uncovered, np.where(shows, np.uint8(Label.SKIN), worn), dressed)
+    elif section in LIMB_OF_SECTION:
+        dressed[uncovered] = Label.LEGS if section >= Section.LEFT_THIGH else Label.SKIN
+        if _needs_hand(pattern, piece):
+            np.copyto(dressed, theirs, where=(theirs == Label.HANDS) & replaced)
+    elif section in FEET:
+        np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS) & (old > 0))
+    return np.where((dressed == 0) & bare, old, dressed)
+
+
+def _placed(piece: Piece, area: Area, shape: tuple[int, ...]) -> np.ndarray:
+    whole = np.zeros(shape, np.uint8)
+    whole[piece.area] = piece.labels
+    return whole[area]
+
+
+def _flesh(pattern: Pattern, section: Section, area: Area, bare: np.ndarray) -> np.ndarray:
+    """Where the section's body lies under clothes. Where it is `bare`, it has its own outline."""
+    skeleton, metre = pattern.skeleton, pattern.figure.metre
+    if section == Section.TRUNK:
+        return skeleton.trunk[area]
+    if section not in LIMB_OF_SECTION:
+        return np.zeros_like(bare)
+    bone, grid = skeleton.bones[section], area_grid(area)
+    along, gap = bone.coordinates(grid)[0], bone.gap(grid)
+    drawn = LIMB_OF_PART.take(pattern.figure.raster.parts[area]) == LIMB_OF_PART[Part[section.name]]
+    flesh = (gap < -0.008 * metre) | (drawn & (gap < 0.025 * metre))
+    flesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
+    steps = (along.clip(0, None) / 3).astype(np.intp)
+    shown, whole = (np.bincount(steps[mask], minlength=steps.max() + 1) for mask in (bare, flesh))
+    return flesh & (shown < 0.7 * whole).take(steps)
+
+
+def _needs_hand(pattern: Pattern, piece: Piece) -> bool:
+    """A bare arm cannot end in nothing, where the target's hand was in a pocket or a sleeve."""
+    figure = pattern.figure
+    hand = piece.labels == Label.HANDS
+    if (piece.labels == Label.SKIN).sum() < (0.06 * figure.metre) ** 2 or not hand.any():
+        return False
+    return not (grown(hand, 0.05 * figure.metre) & (figure.labels[piece.area] == Label.HANDS)).any()
