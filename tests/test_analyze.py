@@ -26,7 +26,7 @@ def test_two_people_from_left_to_right_with_all_their_files(host, couple, tmp_pa
     assert np.array_equal(instances > 0, labels > 0)
     assert labels.max() <= Label.BAG
     for person, nose, chest in zip(
-        people, [(224, 128), (778, 218)], [(200, 330), (680, 450)], strict=True
+        people, [(224, 128), (780, 232)], [(200, 330), (680, 450)], strict=True
     ):
         own = index(tmp_path / f"person-{person['number']}/labels.png")
         parts = index(tmp_path / f"person-{person['number']}/parts.png")

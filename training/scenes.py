@@ -25,6 +25,8 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.people import MIRRORED_JOINT, Head, Joints
 from wearwhere.plugins.perception.prompt import crop_around
 
+GRIDS = ((40, 15), (34, 18), (28, 21), (22, 26))  # few, because a batch has one shape
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:
@@ -114,7 +116,7 @@ def plan_scene(subjects: list[Subject], main: int, random: np.random.Generator) 
         reach = height * min(shown, 1) * random.uniform(1.3, 2.8)
         box = (heads[0].x - reach / 2, top - reach * random.uniform(0.05, 0.3), reach, 0.8 * reach)
     shift = random.normal(0, 0.015, 2) * max(box[2:])
-    window = crop_around((box[0] + shift[0], box[1] + shift[1], *box[2:]))
+    window = crop_around((box[0] + shift[0], box[1] + shift[1], *box[2:]), GRIDS)
 
     def on_crop(box: Box) -> Box:
         left, top = window.from_photo(np.array(box[:2])).tolist()

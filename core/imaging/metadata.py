@@ -17,26 +17,38 @@ NAMESPACES = {
 _Tag = ExifTags.Base
 _KEPT_TAGS = (_Tag.Copyright, _Tag.Artist, _Tag.DateTime)
 _KEPT_DATES = (_Tag.DateTimeOriginal, _Tag.DateTimeDigitized, _Tag.OffsetTimeOriginal)
+_INCHES = 2
 _IPTC_COPYRIGHT = (2, 116)
 
 
 def inherited_metadata(image: Image.Image) -> Metadata:
     """Copyright, dates, resolution and RGB profile. No place, camera, orientation or thumbnail."""
-    found, kept = image.getexif(), Image.Exif()
-    kept.update({tag: _as_stored(found[tag]) for tag in _KEPT_TAGS if tag in found})
+    found = image.getexif()
+    kept: dict[int, object] = {tag: _as_stored(found[tag]) for tag in _KEPT_TAGS if tag in found}
     taken = found.get_ifd(ExifTags.IFD.Exif)
     if dates := {tag: taken[tag] for tag in _KEPT_DATES if tag in taken}:
         kept[ExifTags.IFD.Exif] = dates
     xmp = image.info.get("xmp") or b""
     profile = image.info.get("icc_profile")
     dpi = image.info.get("dpi")
+    if not dpi and found.get(_Tag.ResolutionUnit) == _INCHES:
+        dpi = found.get(_Tag.XResolution, 0), found.get(_Tag.YResolution, 0)
     return Metadata(
-        exif=kept.tobytes() if len(kept) else b"",
+        tags=kept,
         rights=_xmp_text(xmp, "dc", "rights") or image.info.get("Copyright") or _iptc_rights(image),
         created=_xmp_text(xmp, "photoshop", "DateCreated"),
         dpi=(float(dpi[0]), float(dpi[1])) if dpi and min(dpi) > 1 else None,
         profile=profile if profile and profile[16:20] == b"RGB " else None,
     )
+
+
+def exif_of(metadata: Metadata) -> Image.Exif:
+    exif = Image.Exif()
+    exif.update(metadata.tags)
+    if metadata.dpi:  # WebP has no other place for it
+        exif[_Tag.XResolution], exif[_Tag.YResolution] = metadata.dpi
+        exif[_Tag.ResolutionUnit] = _INCHES
+    return exif
 
 
 def composite_xmp(metadata: Metadata) -> bytes:

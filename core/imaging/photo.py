@@ -19,7 +19,7 @@ OUTSIDE_GREY = (124, 116, 104)  # ImageNet's mean, which a network reads as "not
 class Metadata:
     """All that an output may inherit from the edited photo."""
 
-    exif: bytes = b""
+    tags: dict[int, object] = field(default_factory=dict)  # of EXIF
     rights: str = ""
     created: str = ""
     dpi: tuple[float, float] | None = None

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from wearwhere.core.imaging.layers import Layer
-from wearwhere.core.imaging.metadata import composite_xmp
+from wearwhere.core.imaging.metadata import composite_xmp, exif_of
 from wearwhere.core.imaging.photo import Metadata, Photo, to_depth
 
 PNG_LEVEL = 1  # four times as fast as Pillow's default, for files about a tenth larger
@@ -40,9 +40,7 @@ def encode_edit(suffix: str, image: np.ndarray, original: Photo, layers: Sequenc
     if options["format"] == "TIFF":
         if image.dtype == np.uint16:
             raise ValueError("TIFF is written with 8 bits, and this photo has 16: save it as PNG")
-        options["exif"] = tags = Image.Exif()
-        tags.load(metadata.exif)
-        tags[_TIFF_XMP] = options["xmp"]
+        options.setdefault("exif", Image.Exif())[_TIFF_XMP] = options["xmp"]
     pixels = Photo(image).pixels if options["format"] == "JPEG" else to_depth(image, np.uint8)
     return _encoded(Image.fromarray(pixels), options)
 
@@ -73,7 +71,7 @@ def encode_indices(index: np.ndarray, palette: np.ndarray) -> bytes:
 
 
 def _inherited(metadata: Metadata) -> dict[str, Any]:
-    options = {"exif": metadata.exif, "dpi": metadata.dpi, "icc_profile": metadata.profile}
+    options = {"exif": exif_of(metadata), "dpi": metadata.dpi, "icc_profile": metadata.profile}
     return {name: value for name, value in options.items() if value}
 
 

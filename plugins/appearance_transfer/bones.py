@@ -16,7 +16,7 @@ LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SID
 FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
-WAIST, CROTCH = -0.3, 0.16  # in trunk lengths below the hips
+WAIST, CROTCH = -0.24, 0.16  # in trunk lengths below the hips
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,7 @@ class Skeleton:
         area = bone.area(max(bone.radii), self.trunk.shape)
         capsule = bone.gap(area_grid(area)) < 0
         overlap = capsule & self.trunk[area]
-        if overlap.sum() < 0.3 * capsule.sum():
+        if overlap.sum() <= 0.3 * capsule.sum():
             return True
         bare = among(self.figure.labels[area][overlap], (Label.SKIN, Label.HANDS)).mean()
         limb = Limb(LIMB_OF_PART[Part[section.name]])

@@ -6,14 +6,9 @@ from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_ne
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import ALL_SKIN, BARE, LIMB_OF_PART, Label, Part, among
 from wearwhere.plugins.appearance_transfer.bones import FEET
-from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, Pattern
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
-# From the skin outward.
-_WORN = [Label.FACE, Label.SHOES, Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.TOP, Label.BELT]
-_WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEAR, Label.BAG]
-RANK = np.zeros(len(Label), np.uint8)
-RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 
 
@@ -24,12 +19,10 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     replaced = among(old, moved - ALL_SKIN)
     bare = own & among(old, BARE) & (section not in FEET)
     flesh = _flesh(pattern, section, area, bare) & replaced
-    theirs = piece.labels
-    if theirs.any():
-        nearest, distance = nearest_in(theirs > 0)
-        reached = (bare | flesh) & (distance < REACH * figure.metre)
-        theirs = np.where(reached, theirs.take(nearest), theirs)
+    reach = REACH * figure.metre
+    theirs = _stretched(piece.labels, bare | flesh, reach)
     ours = _placed(pattern.piece(section, moved - ALL_SKIN), area, figure.labels.shape)
+    ours = _stretched(ours, flesh, reach)
     new = theirs * among(theirs, moved - ALL_SKIN)
     dressed = np.where(RANK.take(new) > RANK.take(ours), new, ours * ~among(ours, ALL_SKIN))
 
@@ -48,6 +41,13 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     elif section in FEET:
         np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS) & (old > 0))
     return np.where((dressed == 0) & bare, old, dressed)
+
+
+def _stretched(labels: np.ndarray, body: np.ndarray, reach: float) -> np.ndarray:
+    if not labels.any() or labels[body].all():
+        return labels
+    nearest, distance = nearest_in(labels > 0)
+    return np.where(body & (distance < reach), labels.take(nearest), labels)
 
 
 def _placed(piece: Piece, area: Area, shape: tuple[int, ...]) -> np.ndarray:

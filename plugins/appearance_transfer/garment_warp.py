@@ -2,32 +2,45 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import Area, area_around, area_grid, grown, pixel_grid, within_area
+from wearwhere.core.imaging import (
+    Area,
+    area_around,
+    area_grid,
+    grown,
+    pixel_grid,
+    within_area,
+    without_specks,
+)
 from wearwhere.hooks.figures import Correspondence, Figure, Piece, Section, Warp
 from wearwhere.hooks.labels import Label, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS
 from wearwhere.plugins.appearance_transfer.fields import (
     COARSE,
     Map,
-    blended,
     coarsely,
-    ramp,
     read_at,
     stretch_to,
 )
-from wearwhere.plugins.appearance_transfer.limb_maps import best_side, foot_map, head_map, limb_maps
+from wearwhere.plugins.appearance_transfer.limb_maps import (
+    best_side,
+    foot_map,
+    head_map,
+    joined_to_trunk,
+    limb_maps,
+)
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
 from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 
 # Metres that an edge moves to meet the target's own. That takes up the error of the two fits, and
 # saves inventing a sliver of background.
-GROW, SHRINK, SMOOTHNESS = 0.04, 0.015, 0.04
+GROW, SHRINK, SMOOTHNESS = 0.03, 0.015, 0.04
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
 
 
@@ -44,34 +57,45 @@ def warp_garments(
     outline = grown((target.labels == 0) & ~ours.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
     warped = {}
-    for section, donor, to_source, continuous in _maps(theirs, ours, pieces, correspondence):
-        piece = _carried(pieces[donor], to_source, source, ours, section, outline)
+    for section, donor, to_source, continuous in _routes(theirs, ours, pieces, correspondence):
+        piece = _carried(donor, to_source, source, ours, section, outline)
         warped[section] = _trimmed(piece, ours, continuous) if section in LIMB_OF_SECTION else piece
     return Warp(tuple(warped[section] for section in ours.skeleton.order))
 
 
-def _maps(
+class _Route(NamedTuple):
+    """The source's `donor` dresses `section`. A `continuous` limb has one smooth map."""
+
+    section: Section
+    donor: Piece
+    to_source: Map
+    continuous: bool = True
+
+
+def _routes(
     source: Pattern, target: Pattern, pieces: dict[Section, Piece], match: Correspondence
-) -> Iterator[tuple[Section, Section, Map, bool]]:
-    """For each section: the source's that dresses it, the map, and whether it joins its limb."""
+) -> Iterator[_Route]:
     theirs, ours = source.skeleton, target.skeleton
     zoom = source.figure.metre / target.figure.metre
     trunk = trunk_map(source, target, match, zoom)
-    yield Section.TRUNK, Section.TRUNK, trunk, True
-    yield Section.HEAD, Section.HEAD, head_map(theirs, ours), True
+    yield _Route(Section.TRUNK, pieces[Section.TRUNK], trunk)
+    yield _Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours))
     for side in (0, 1):
-        # Nothing is mirrored for a figure seen from behind, so its limbs change sides.
+        # Nothing is mirrored, so between a front view and a back view the limbs change sides.
         own = side if theirs.faces_camera == ours.faces_camera else 1 - side
         for limbs in (ARMS, LEGS):
-            donor = best_side(source, pieces, limbs, own)
-            upper, lower, continuous = limb_maps(
-                theirs, ours, limbs[donor], limbs[side], zoom, False
-            )
-            if limbs is LEGS and donor == own:
-                upper = blended(trunk, upper, lambda p: ramp(ours.level(p), 0, 2.5 * CROTCH))
-            yield limbs[side][0], limbs[donor][0], upper, continuous
-            yield limbs[side][1], limbs[donor][1], lower, continuous
-        yield FEET[side], *foot_map(source, target, side, zoom), True
+            donor = limbs[best_side(source, pieces, limbs, own)]
+            upper, lower, continuous = limb_maps(theirs, ours, donor, limbs[side], zoom)
+            top = pieces[donor[0]]
+            if donor == limbs[own]:
+                upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], limbs[side][0])
+            elif limbs is ARMS:  # the other shoulder slopes the wrong way: the trunk has this one
+                below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
+                top = replace(top, labels=top.labels * below)
+            yield _Route(limbs[side][0], top, upper, continuous)
+            yield _Route(limbs[side][1], pieces[donor[1]], lower, continuous)
+        foot, to_source = foot_map(source, target, side, zoom)
+        yield _Route(FEET[side], pieces[foot], to_source)
 
 
 def _carried(
@@ -94,7 +118,10 @@ def _carried(
             field, stretch_to(region, own, GROW * metre, SHRINK * metre, SMOOTHNESS * metre)
         )
     at = within_area(field, piece.area)
-    labels, shown = read_at(piece.labels, at), read_at(piece.shown, at)
+    labels = read_at(piece.labels, at)
+    if section != Section.HEAD:  # a scrap cut off from the rest was never this section's
+        labels *= without_specks(labels > 0, 0.08 * np.count_nonzero(labels))
+    shown = read_at(piece.shown, at) & (labels > 0)
     return Piece(section, area, labels, shown, source.window.to_photo(field))
 
 

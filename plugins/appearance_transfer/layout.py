@@ -11,7 +11,7 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure, Section, Warp
-from wearwhere.hooks.labels import GARMENTS, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.bones import FEET
 from wearwhere.plugins.appearance_transfer.dressing import dress_section
 from wearwhere.plugins.appearance_transfer.pattern import LOWER, Pattern
@@ -38,10 +38,10 @@ def warp_layout(
     # What stays gives way only to something new. A bare foot goes with its old shoe.
     stays = (old > 0) & ~among(old, moved)
     stays &= ~(among(pattern.sections, FEET) & (layout == 0) & (Label.SHOES in moved))
-    covered = among(layout, moved) & (layout != Label.HANDS) | (among(old, GARMENTS) & (layout > 0))
+    layout *= among(layout, moved) | among(old, moved) | (layout == old)
     on_head = among(layout, moved & (ON_HEAD | {Label.ACCESSORIES}) - {Label.FACE})
-    on_top &= ~(on_head & (pattern.sections == Section.HEAD))
-    layout = np.where(on_top | (stays & ~covered), old, layout)
+    on_top &= ~(on_head & (pattern.sections == Section.HEAD) & (old != Label.FACE))
+    layout = np.where(on_top | (stays & ~among(layout, moved - ALL_SKIN)), old, layout)
     layout[_behind_something(pattern)] = 0
     return Labels(layout, target.window)
 

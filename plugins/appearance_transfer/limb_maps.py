@@ -7,12 +7,14 @@ from wearwhere.core.imaging import transform_points
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import Part
 from wearwhere.hooks.people import Joint
-from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, Bone, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import CROTCH, FEET, LEGS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, ramp
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 Pair = tuple[Section, Section]
 OWN_SIDE = 0.25  # how much better the other limb must be to stand in
+ALIKE = 0.88  # the cosine between two arms that hang much the same way
+MOST_TILT = 20  # degrees: long hair hangs down however the head leans
 STRAIGHT = 0.65  # the cosine of the sharpest bend that one smooth map can follow
 
 
@@ -33,18 +35,31 @@ def best_side(
 
 
 def limb_maps(
-    source: Skeleton, target: Skeleton, theirs: Pair, ours: Pair, zoom: float, mirror: bool
+    source: Skeleton, target: Skeleton, theirs: Pair, ours: Pair, zoom: float
 ) -> tuple[Map, Map, bool]:
     """A map for each of the limb's two bones, and whether they are one continuous map."""
     here, there = [target.bones[s] for s in ours], [source.bones[s] for s in theirs]
     girth = sum(sum(bone.radii) for bone in there) / sum(sum(bone.radii) for bone in here)
-    width = float(np.clip(girth, 0.8 * zoom, 1.25 * zoom)) * (-1 if mirror else 1)
+    width = float(np.clip(girth, 0.8 * zoom, 1.25 * zoom))
     upper, lower = (bone_map(a, b, zoom, width) for a, b in zip(here, there, strict=True))
     if min(here[0].along @ here[1].along, there[0].along @ there[1].along) < STRAIGHT:
         return upper, lower, False
     joint, onward, ease = here[1].start, here[0].along + here[1].along, 0.15 * target.figure.metre
     both = blended(upper, lower, lambda points: ramp((points - joint) @ onward, -ease, ease))
     return both, both, True
+
+
+def joined_to_trunk(
+    trunk: Map, limb: Map, source: Skeleton, target: Skeleton, theirs: Section, ours: Section
+) -> Map:
+    """A limb's upper map, running into the trunk's at its root so that no seam shows."""
+    if ours in (leg[0] for leg in LEGS):
+        return blended(trunk, limb, lambda points: ramp(target.level(points), 0, 2.5 * CROTCH))
+    bone, metre = target.bones[ours], target.figure.metre
+    raised = _frame(target.spine) @ bone.along, _frame(source.spine) @ source.bones[theirs].along
+    if raised[0] @ raised[1] < ALIKE:
+        return limb
+    return blended(trunk, limb, lambda points: ramp(bone.coordinates(points)[0], 0, 0.2 * metre))
 
 
 def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> tuple[Section, Map]:
@@ -106,14 +121,15 @@ def _foot_moments(pattern: Pattern, side: int) -> tuple[np.ndarray, np.ndarray] 
 
 def head_map(source: Skeleton, target: Skeleton) -> Map:
     """A similarity: a head that is squeezed or sheared is somebody else's."""
-    bones, sizes = [], []
+    centres, sizes, tilts = [], [], []
     for skeleton in (target, source):
-        figure = skeleton.figure
-        skull = figure.fit.vertices[figure.fit.surface.parts == Part.HEAD]
-        eyes_and_ears = figure.fit.keypoints[Joint.LEFT_EYE : Joint.RIGHT_EAR + 1]
-        centre = figure.project(eyes_and_ears.mean(axis=0))
-        sizes.append(np.sqrt(skull.var(axis=0).sum()) * figure.metre)
-        bones.append(Bone.between(centre, skeleton.spine.start, 0))
-    linear = _frame(bones[1]).T @ _frame(bones[0]) * sizes[1] / sizes[0]
-    matrix = np.column_stack([linear, bones[1].start - linear @ bones[0].start])
+        figure, fit = skeleton.figure, skeleton.figure.fit
+        skull = fit.surface.parts == Part.HEAD
+        centres.append(figure.project(fit.keypoints[Joint.LEFT_EYE : Joint.RIGHT_EAR + 1].mean(0)))
+        sizes.append(np.sqrt(fit.vertices[skull].var(axis=0).sum()) * figure.metre)
+        at_rest = np.column_stack([fit.surface.rest[skull], np.ones(skull.sum())])
+        tilts.append(np.arctan2(*np.linalg.lstsq(at_rest, skeleton.points[skull])[0][1]))
+    turn = np.clip(np.degrees(tilts[1] - tilts[0]), -MOST_TILT, MOST_TILT)
+    linear = cv2.getRotationMatrix2D((0, 0), turn, sizes[1] / sizes[0])[:, :2]
+    matrix = np.column_stack([linear, centres[1] - linear @ centres[0]])
     return lambda points: transform_points(matrix, points)

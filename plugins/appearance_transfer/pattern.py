@@ -17,14 +17,20 @@ from wearwhere.core.imaging import (
     spread_nearest,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import GARMENTS, Label, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
+# From the skin outward.
+_WORN = [Label.FACE, Label.SHOES, Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.TOP, Label.BELT]
+_WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEAR, Label.BAG]
+RANK = np.zeros(len(Label), np.uint8)
+RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 STEPS_A_BONE = 14
+SHADOW = 0.007  # metres
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
 
@@ -53,6 +59,9 @@ class Pattern:
             area, labels, shown = self._limb(section, lifted)
         else:
             area, labels, shown = self._extremity(section, lifted)
+        # What was lifted leaves its edge and its shadow on the cloth beside it.
+        over = among(self.figure.labels[area], lifted | {Label.HANDS})
+        shown = shown & (over | ~grown(over, SHADOW * self.figure.metre))
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
 
     def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:
@@ -87,7 +96,12 @@ class Pattern:
         hidden = covered & ((gap <= ease) | (drape > 0))
 
         result = labels * shown
-        beneath = _beneath_on_trunk(labels, shown | (on_legs & stays), level, metre)
+        visible = shown | (on_legs & stays)
+        beneath = _beneath_on_trunk(labels, visible, level, metre)
+        for garment in lifted & (SLEEVED | LOWER):  # only what is worn inside it can be under it
+            inner = visible & (RANK.take(labels) < RANK[garment])
+            if (under := labels == garment).any():
+                np.copyto(beneath, _beneath_on_trunk(labels, inner, level, metre), where=under)
         beneath[(gap > ease) & among(beneath, (Label.BOTTOM, Label.SKIN))] = 0
         result[hidden] = beneath[hidden]
         return area, result, shown
@@ -120,8 +134,7 @@ class Pattern:
             (beneath != labels) & among(labels, GARMENTS - lifted) & grown(shown, 0.015 * metre)
         )
         hidden = beside & ~shown & (gap < 0.004 * metre) & ~(excess & (limb in ARMS))
-        if section == limb[1]:
-            hidden &= along < bone.length
+        hidden &= along < bone.length if section == limb[1] else along > 0
         return area, np.where(hidden, beneath, labels * shown), shown
 
     def _straight(self, limb: tuple[Section, Section]) -> bool:
@@ -137,7 +150,7 @@ class Pattern:
             area = bone.area(max(bone.radii), self.sections.shape)
             grid, labels = area_grid(area), self.figure.labels[area]
             counted = (self.sections[area] == section) | (among(labels, SKIRTED) & (not is_arm))
-            counted &= (bone.gap(grid) < 0) & ~among(labels, lifted | {Label.HANDS})
+            counted &= (bone.gap(grid) < 0) & among(labels, (SLEEVED | LOWER | BARE) - lifted)
             steps = bone.coordinates(grid[counted])[0] * (STEPS_A_BONE / bone.length)
             np.add.at(row, (steps.astype(int).clip(0, STEPS_A_BONE - 1), labels[counted]), 1)
         profile, counts = votes.argmax(axis=2).astype(np.uint8).ravel(), votes.sum(axis=2).ravel()

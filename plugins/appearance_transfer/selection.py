@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core import Context, InputError
-from wearwhere.core.imaging import pixel_grid
+from wearwhere.core.imaging import closed, grown, pixel_grid, touching
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.bones import WAIST, Skeleton
 
 LABELS = {
-    "top": {Label.TOP, Label.OUTER},
+    "top": {Label.TOP, Label.OUTER, Label.SCARF},
     "outer": {Label.OUTER},
     "bottom": {Label.BOTTOM, Label.SKIRT},
     "shoes": {Label.SHOES},
@@ -39,7 +40,9 @@ def select(
     context: Context, parts: tuple[str, ...], source: Figure, target: Figure
 ) -> tuple[list[str], frozenset[Label], Figure, Figure]:
     """The parts that can move, their labels, and the figures with dresses divided if need be."""
+    source, target = _with_covered_head(source), _with_covered_head(target)
     everything = "all" in parts
+    source, target = _glasses_as_face(source), _glasses_as_face(target)
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
     named = [part for part in LABELS if part in wanted and (part != "outer" or "top" not in wanted)]
     areas = np.bincount(_divided(source).labels.ravel(), minlength=len(Label)) / source.metre**2
@@ -60,8 +63,6 @@ def select(
             context.warn(f"{source.photo.name} does not show the {part}, so the target's stays")
 
     moved = {label for part in moving for label in LABELS[part]}
-    if "top" in moving and (everything or "outfit" in parts):
-        moved |= {Label.SCARF}
     if "top" in moving and "bottom" in moving:
         return moving, frozenset(moved | {Label.DRESS, Label.BELT}), source, target
     if "bottom" in moving:
@@ -79,6 +80,29 @@ def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:
 
 def _expanded(part: str) -> tuple[str, ...]:
     return OUTFIT if part == "outfit" else (part,)
+
+
+def _with_covered_head(figure: Figure) -> Figure:
+    """With a hood or headscarf as headwear: changing clothes never uncovers someone's head."""
+    skeleton, labels = Skeleton(figure), figure.labels
+    head, cloth = figure.raster.parts == Part.HEAD, among(labels, GARMENTS | {Label.HEADWEAR})
+    grid = pixel_grid(labels.shape)
+    eyes = figure.project(figure.fit.keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0))
+    crown = grown(head, 0.03 * figure.metre) & (skeleton.level(grid) < skeleton.level(eyes))
+    if (cloth & crown).sum() <= (labels[crown] == Label.HAIR).sum():
+        return figure
+    # A hat alone has hair or skin below it. Cloth that runs on from it is the same covering.
+    around = cloth & grown(head, 0.1 * figure.metre) & (skeleton.level(grid) < -1)
+    covering = touching(around, crown)
+    covering |= touching(labels == Label.SCARF, grown(covering, 2))
+    return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), labels))
+
+
+def _glasses_as_face(figure: Figure) -> Figure:
+    """What is worn on the face goes with it: the eyes behind glasses cannot be invented."""
+    face, worn = figure.labels == Label.FACE, figure.labels == Label.ACCESSORIES
+    glasses = touching(worn, closed(face, 0.04 * figure.metre)) & grown(face, 0.04 * figure.metre)
+    return replace(figure, labels=np.where(glasses, np.uint8(Label.FACE), figure.labels))
 
 
 def _divided(figure: Figure) -> Figure:

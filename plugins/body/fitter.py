@@ -1,12 +1,14 @@
 """The `fit` hook: Gauss-Newton on pose, shape and camera, from joints and segmentation."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from wearwhere.core import hookimpl
-from wearwhere.core.imaging import Photo
+from wearwhere.core.imaging import Photo, Window, box_around
 from wearwhere.hooks.bodies import Body, Camera, Fit
-from wearwhere.hooks.labels import Labels, Part, Parts
+from wearwhere.hooks.labels import Label, Labels, Part, Parts
 from wearwhere.hooks.people import Joint, Joints
 from wearwhere.plugins.body.outline import Outline, Pulls, robust
 from wearwhere.plugins.body.prior import Prior
@@ -17,7 +19,8 @@ DISTANCE = 5.0  # metres. One person says little about perspective, so this is a
 JOINT_STEPS, OUTLINE_STEPS = 7, 14
 DAMPING = 25.0
 LONGEST_STEP = 0.6
-JOINT_REACH = 0.12
+JOINT_REACH, HAND_REACH = 0.12, 0.06  # metres
+SURE = 0.75
 # Metres by which detected joints usually miss.
 JOINT_SPREADS = {"NOSE": 0.012, "EYE": 0.012, "EAR": 0.02, "HIP": 0.03, "KNUCKLES": 0.025}
 JOINT_SPREAD = 0.018
@@ -40,7 +43,7 @@ Rows = tuple[np.ndarray, np.ndarray]  # a weighted Jacobian (M, size) and its re
 
 @hookimpl
 def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) -> Fit:
-    problem = _Problem(body, joints)
+    problem = _Problem(body, _without_imagined_hands(joints, labels))
     state = problem.first_guess()
     for _ in range(JOINT_STEPS):
         state = problem.step(state)
@@ -58,6 +61,17 @@ def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) 
         shape=state[ROTATIONS:-CAMERA],
         camera=problem.camera(state),
     )
+
+
+def _without_imagined_hands(joints: Joints, labels: Labels) -> Joints:
+    """A detector folds arms that leave the frame back into it, with middling confidence."""
+    confidence = joints.confidence.copy()
+    reach = HAND_REACH * joints.pixels_per_metre
+    for elbow, wrist, knuckles in zip(*map(_both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True):
+        around = labels.on(Window.over(box_around(joints.points[[wrist, knuckles]], reach), 32))
+        if confidence[[elbow, wrist]].max() < SURE and Label.HANDS not in around:
+            confidence[[wrist, knuckles]] = 0
+    return replace(joints, confidence=confidence)
 
 
 def _shift(state: np.ndarray) -> np.ndarray:

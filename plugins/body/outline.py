@@ -20,12 +20,12 @@ CLEARANCE = {
     Label.SKIN: (0.0, 1.0),
     Label.LEGS: (0.0, 1.0),
     Label.HANDS: (0.0, 0.7),
-    Label.TOP: (0.004, 0.7),
+    Label.TOP: (0.006, 0.6),
     Label.BOTTOM: (0.002, 0.9),
     Label.SHOES: (0.002, 0.7),
-    Label.OUTER: (0.008, 0.5),
-    Label.DRESS: (0.006, 0.5),
-    Label.SKIRT: (0.008, 0.4),
+    Label.OUTER: (0.018, 0.35),
+    Label.DRESS: (0.008, 0.45),
+    Label.SKIRT: (0.012, 0.3),
     Label.BELT: (0.002, 0.7),
 }
 STRAY_SPREAD, STRAY_REACH = 0.006, 0.04  # metres: the noise, and where a miss stops counting

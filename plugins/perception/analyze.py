@@ -77,6 +77,7 @@ def _describe(subject: Subject) -> dict[str, Any]:
     in_image = np.column_stack([joints.points, joints.confidence])
     return {
         **subject.summary(),
+        "head": {name: round(value, 1) for name, value in subject.person.head._asdict().items()},
         "joints": dict(zip(names, listed(in_image, 2), strict=True)),
         "joints_3d": dict(zip(names, listed(fit.keypoints, 3), strict=True)),
         "face": listed(subject.face.hull, 1),

@@ -15,7 +15,7 @@ from wearwhere.plugins.perception.runtimes import onnx_session, sigmoid
 
 PARSER = Path(__file__).parent / "weights" / "parser.onnx"
 HEAD_FINDER = Path(__file__).parent / "weights" / "head_finder.onnx"
-FAINT_HEAD_SCORE, LEAST_HEAD_SCORE = 0.2, 0.35
+FAINT = 0.2  # the least score that is reported
 LEAST_HUMAN_LIKENESS = 0.47
 
 
@@ -45,22 +45,15 @@ def parse(
     return Chances(grid, *(output[0] for output in onnx_session(PARSER).run(None, inputs)))
 
 
-def find_heads(
-    context: Context, photo: Photo, crop: Window, faint: bool = False
-) -> list[tuple[float, Head]]:
-    """(score, head) for each head in `crop`, whichever way it faces. `faint` adds doubtful ones."""
+def find_heads(context: Context, photo: Photo, crop: Window) -> list[tuple[float, Head]]:
+    """(score, head) for each head in `crop`, whichever way it faces, doubtful ones included."""
     features = _describe(context, photo, crop)[1]
     logits, sizes, likeness = onnx_session(HEAD_FINDER).run(None, {"features": features[None]})[0][
         0
     ]
     scores = sigmoid(logits)
     grid = crop.resized(PROMPT_CELLS / backbone.PATCH)
-    peaks = scores == cv2.dilate(scores, np.ones((3, 3)))
-    peaks &= (
-        scores > FAINT_HEAD_SCORE
-        if faint
-        else (scores > LEAST_HEAD_SCORE) & (likeness > LEAST_HUMAN_LIKENESS)
-    )
+    peaks = (scores == cv2.dilate(scores, np.ones((3, 3)))) & (scores > FAINT)
     padded = np.pad(scores, 1)
     heads = []
     for row, column in np.argwhere(peaks):
@@ -68,7 +61,8 @@ def find_heads(
         centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + (column - 1, row - 1)
         x, y = grid.to_photo(centre).tolist()
         size = float(np.exp(sizes[row, column])) / grid.scale
-        heads.append((float(scores[row, column]), Head(x, y, size)))
+        is_human = likeness[row, column] > LEAST_HUMAN_LIKENESS
+        heads.append((float(scores[row, column]) if is_human else FAINT, Head(x, y, size)))
     return heads
 
 

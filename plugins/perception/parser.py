@@ -8,19 +8,24 @@ from wearwhere.core.imaging import (
     Box,
     Photo,
     Window,
+    area_around,
     grow_box,
     grown,
     intersect_boxes,
     join_boxes,
+    spread_nearest,
     touching,
     without_specks,
 )
-from wearwhere.hooks.labels import Label, Labels, Parts
+from wearwhere.core.imaging.edges import decide_finely
+from wearwhere.hooks.labels import GARMENTS, Label, Labels, Parts
 from wearwhere.hooks.people import Joints, Person
 from wearwhere.plugins.perception.network import Chances, parse
 from wearwhere.plugins.perception.prompt import crop_around
 
 LONGEST = 1024
+EDGE_CELLS = 3
+FLECK = 0.3  # of a face's width
 # Labels that split one kind of thing. Their chances are pooled, or a split vote would lose.
 KIN = (
     (Label.TOP, Label.OUTER),
@@ -35,18 +40,17 @@ def clothing_labels(context: Context, photo: Photo, person: Person, joints: Join
     chances, mask = _parsed(context, photo, person, joints)
     box = grow_box(chances.window.box_of(mask), 2 / chances.window.scale)
     window = Window.over(intersect_boxes(box, photo.box) if mask.any() else person.box, LONGEST)
-
-    def enlarged(chance: np.ndarray) -> np.ndarray:
-        return chances.window.carry(chance, window, smooth=True, extend=True)
-
+    own = chances.person * grown(mask, 2)
     scores = _pooled(chances.labels)
-    best, index = np.zeros(window.shape, np.float32), np.zeros(window.shape, np.uint8)
-    for channel in np.flatnonzero(np.bincount(scores[mask].argmax(axis=1))):
-        score = enlarged(np.ascontiguousarray(scores[..., channel]))
-        np.copyto(index, np.uint8(channel + 1), where=score > best)
-        np.maximum(best, score, out=best)
-    certainty = cv2.convertScaleAbs(enlarged(chances.person * grown(mask, 2)), alpha=255)
-    return Labels(index * (certainty > 127), window, certainty)
+    kinds = scores.argmax(axis=2)[..., None]
+    scores *= own[..., None] / np.take_along_axis(scores, kinds, axis=2)
+    coarse = _without_flecks(
+        (kinds[..., 0] + 1).astype(np.uint8) * mask, person.head.size * chances.window.scale
+    )
+    index = decide_finely(coarse, np.dstack([1 - own, scores]), chances.window, photo, window)
+    certainty = cv2.convertScaleAbs(chances.window.carry(own, window, smooth=True), alpha=255)
+    # The median takes away lone pixels that happened to have the other side's colour.
+    return Labels(cv2.medianBlur(index, 3), window, certainty)
 
 
 @hookimpl
@@ -65,7 +69,7 @@ def _parsed(
     def compute() -> tuple[Chances, np.ndarray]:
         box = person.box
         for _ in range(3):
-            chances = parse(context, photo, crop_around(box), person, joints)
+            chances = _out_to_frame(parse(context, photo, crop_around(box), person, joints), photo)
             mask = _own_mask(chances, photo)
             wider = _wider_box(chances.window, mask, photo)
             if wider is None:
@@ -74,6 +78,21 @@ def _parsed(
         return chances, mask
 
     return context.memo((__name__, photo, person, joints), compute)
+
+
+def _out_to_frame(chances: Chances, photo: Photo) -> Chances:
+    """The network rounds a person off where the photo ends, so what is just inside stands in."""
+    window = chances.window
+    sure = area_around(grown(photo.inside(window), -EDGE_CELLS))
+    margins = [
+        (span.start, size - span.stop) for span, size in zip(sure, window.shape, strict=True)
+    ]
+    if not np.any(margins):
+        return chances
+    return chances._replace(
+        person=np.pad(chances.person[sure], margins, "edge"),
+        labels=np.pad(chances.labels[sure], [*margins, (0, 0)], "edge"),
+    )
 
 
 def _own_mask(chances: Chances, photo: Photo) -> np.ndarray:
@@ -87,13 +106,22 @@ def _wider_box(window: Window, mask: np.ndarray, photo: Photo) -> Box | None:
     x, y, width, height = found = window.box_of(mask)
     reach = 0.3 * max(width, height)
     left, top, right, bottom = (
-        reach * (edge.sum() > 0.04 * max(mask.shape))
+        reach * (edge.sum() > 0.06 * max(mask.shape))
         for edge in (mask[:, 0], mask[0], mask[:, -1], mask[-1])
     )
     wanted = (x - left, y - top, width + left + right, height + top + bottom)
     wanted = intersect_boxes(wanted, photo.box)
     gained = np.prod(join_boxes(wanted, window.box)[2:]) / np.prod(window.box[2:])
     return grow_box(wanted, 0.03 * max(found[2:])) if gained > 1.04 else None
+
+
+def _without_flecks(labels: np.ndarray, face_width: float) -> np.ndarray:
+    """A garment is never a fleck: those take the label around them."""
+    flecks = np.zeros(labels.shape, bool)
+    for garment in GARMENTS - {Label.BELT}:
+        own = labels == garment
+        flecks |= own & ~without_specks(own, (FLECK * face_width) ** 2)
+    return spread_nearest(labels, (labels > 0) & ~flecks) * (labels > 0)
 
 
 def _pooled(chances: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ PORTRAIT_HEAD = 0.04  # of the photo's longer side: a smaller head leaves room f
 BYSTANDER = 0.5  # of the largest head
 SMALLEST_TILE = 160
 MOST_PEOPLE = 250
-SURE_FACE, SURE_HEAD = 0.75, 0.55
+SURE_FACE, SURE_HEAD, LIKELY_HEAD = 0.75, 0.55, 0.35
 
 Hit = tuple[float, Head]
 
@@ -34,19 +34,19 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     if at is not None:
         return _person_at(context, photo, at)
     faces = find_faces(context.models, photo, list(tiles_over(photo.box, max(photo.box))))
-    glance = _crop(photo.box, GLANCE_PATCHES)
-    heads = find_heads(context, photo, glance)
-    if not _is_portrait(photo, heads, _merged(faces + find_heads(context, photo, glance, True))):
+    heads = find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
+    if not _is_portrait(photo, _merged(faces + heads)):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
     return _people(context, photo, _merged(faces), _merged(heads))
 
 
-def _is_portrait(photo: Photo, sure: list[Hit], possible: list[Hit]) -> bool:
+def _is_portrait(photo: Photo, hits: list[Hit]) -> bool:
     """Whether a glance shows one large person, so that a closer search would be wasted."""
-    size = max((head.size for score, head in sure if score > SURE_HEAD), default=0)
-    comparable = [head for _, head in possible if head.size > BYSTANDER * size]
-    return size > PORTRAIT_HEAD * max(photo.box) and len(comparable) == 1
+    size = max((head.size for score, head in hits if score > SURE_HEAD), default=0)
+    large = PORTRAIT_HEAD * max(photo.box)
+    comparable = [head for _, head in hits if head.size > min(BYSTANDER * size, large)]
+    return size > large and len(comparable) == 1
 
 
 def _search_faces(context: Context, photo: Photo, known: list[Hit]) -> list[Hit]:
@@ -66,7 +66,7 @@ def _search_heads(context: Context, photo: Photo, faces: list[Hit]) -> list[Hit]
     """Over the whole photo, and in tiles where that leaves heads under one patch wide."""
     whole = _crop(photo.box, SEARCH_PATCHES)
     heads = find_heads(context, photo, whole)
-    sizes = [head.size for _, head in _merged(faces + heads)]
+    sizes = [head.size for score, head in _merged(faces + heads) if score > LIKELY_HEAD]
     if not sizes or np.percentile(sizes, 25) * whole.scale < 1.1 * PATCH:
         for tile in tiles_over(photo.box, 0.56 * max(photo.box)):
             heads += find_heads(context, photo, _crop(intersect_boxes(tile, photo.box), 600))
@@ -94,9 +94,14 @@ def _merged(hits: list[Hit]) -> list[Hit]:
 
 
 def _people(context: Context, photo: Photo, faces: list[Hit], heads: list[Hit]) -> list[Person]:
-    """BlazeFace places a head more exactly, but it must be sure of one that only it sees."""
-    agreed = [(1.0, face) for _, face in faces if any(_same(face, head) for _, head in heads)]
-    hits = _merged(agreed + heads + [hit for hit in faces if hit[0] > SURE_FACE])
+    """BlazeFace places a head more exactly, but takes hands for faces, so it needs a second."""
+    likely = [hit for hit in heads if hit[0] > LIKELY_HEAD]
+    agreed = [
+        (1.0, face)
+        for score, face in faces
+        if any(_same(face, head) for _, head in (heads if score > SURE_FACE else likely))
+    ]
+    hits = _merged(agreed + likely)
     hits = [hit for hit in hits if box_holds(photo.box, hit[1].centre)][:MOST_PEOPLE]
     people = []
     for number, (score, head) in enumerate(hits):
@@ -111,11 +116,13 @@ def _framed(
 ) -> Person:
     joints, posed = follow(context, photo, head, others)
     x, y, size = head
-    box = (x - 1.6 * size, y - 1.3 * size, 3.2 * size, 4 * size)
+    box = (x - 1.6 * size, y - 1.5 * size, 3.2 * size, 4.2 * size)
     if posed:
         trusted = joints.confidence > SEEN
         trusted[Joint.LEFT_HIP : Joint.RIGHT_TOE + 1] = True  # a long skirt hides legs, not height
-        box = join_boxes(box, box_around(joints.points[trusted], 0.75 * size))
+        x, y, width, height = box_around(joints.points[trusted], 0.75 * size)
+        room = 0.35 * size  # for bags, skirts and hems
+        box = join_boxes(box, (x - room, y, width + 2 * room, height + room))
     else:
         box = (x - 2.2 * size, box[1], 4.4 * size, 10 * size)
     return Person(intersect_boxes(box, photo.box), head, score, others)

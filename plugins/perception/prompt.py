@@ -9,7 +9,7 @@ from wearwhere.core.imaging import Box, Window
 from wearwhere.hooks.people import Head, Joint, Joints
 from wearwhere.plugins.perception.backbone import PATCH
 
-GRIDS = ((40, 15), (34, 18), (28, 21), (22, 26))  # rows and columns of patches, at equal cost
+GRIDS = tuple((rows, round(620 / rows)) for rows in range(20, 41))  # of patches, at equal cost
 PROMPT_CELLS = 2  # for each patch, along a side
 OUTPUT_CELLS = 8
 _SIDES = [
@@ -21,10 +21,10 @@ _TORSO = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.RIGHT_HIP, Joint.LEFT
 PROMPT_CHANNELS = 3 + len(_SIDES)
 
 
-def crop_around(box: Box) -> Window:
+def crop_around(box: Box, grids: tuple[tuple[int, int], ...] = GRIDS) -> Window:
     """The backbone's crop for a person's box: the grid nearest its shape, with square pixels."""
     x, y, width, height = box
-    rows, columns = min(GRIDS, key=lambda grid: abs(math.log(grid[0] / grid[1] * width / height)))
+    rows, columns = min(grids, key=lambda grid: abs(math.log(grid[0] / grid[1] * width / height)))
     patch = max(width / columns, height / rows)
     left, top = x + (width - columns * patch) / 2, y + (height - rows * patch) / 2
     return Window((left, top, columns * patch, rows * patch), columns * PATCH, rows * PATCH)
