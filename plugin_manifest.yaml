@@ -41,62 +41,76 @@ plugins:
     about: Faces from BlazeFace and heads from DINOv2, each framed by BlazePose
     module: wearwhere.plugins.perception.people
     hooks: [find_people]
+    thread_safe: true
     models: [blazeface, blazepose, dinov2-small]
   blazepose:
     about: BlazePose, with the neighbours erased
     module: wearwhere.plugins.perception.joints
     hooks: [joints]
+    thread_safe: true
     models: [blazepose, dinov2-small]
   dino-parser:
     about: A trained head on DINOv2-small, prompted with the joints
     module: wearwhere.plugins.perception.parser
     hooks: [clothing_labels, body_parts]
+    thread_safe: true
     models: [dinov2-small]
   face-mesh:
     about: The hull of a 468-point face mesh
     module: wearwhere.plugins.perception.face_mesh
     hooks: [face]
+    thread_safe: true
     models: [face-mesh]
   anny:
     about: The Anny body, baked to 1,229 vertices and 24 joints
     module: wearwhere.plugins.body.anny_body
     hooks: [body_model]
+    thread_safe: true
   gauss-newton:
     about: Pose, shape and camera from joints, outline and parts
     module: wearwhere.plugins.body.fitter
     hooks: [fit]
+    thread_safe: true
   z-buffer:
     about: Triangle, barycentric weights, visibility and disparity
     module: wearwhere.plugins.body.rasteriser
     hooks: [rasterise]
+    thread_safe: true
   barycentric:
     about: The same triangle and weights on both meshes
     module: wearwhere.plugins.body.barycentric
     hooks: [correspondence]
+    thread_safe: true
   geodesic:
     about: The nearest known colour along the body's surface
     module: wearwhere.plugins.appearance_transfer.geodesic
     hooks: [complete_colours]
+    thread_safe: true
   pieces:
     about: Trunk, sleeves, legs and shoes, each by a nearly rigid map anchored on the mesh
     module: wearwhere.plugins.appearance_transfer.garment_warp
     hooks: [warp_garments]
+    thread_safe: true
   mesh:
     about: The paper's plain barycentric transfer, with geodesic nearest-neighbour labels
     module: wearwhere.plugins.appearance_transfer.mesh_warp
     hooks: [warp_garments]
+    thread_safe: true
   stacked:
     about: The warped pieces, stacked as they are worn
     module: wearwhere.plugins.appearance_transfer.layout
     hooks: [warp_layout]
+    thread_safe: true
   real-pixels:
     about: The source's own pixels at full size, with hidden cloth quilted
     module: wearwhere.plugins.appearance_transfer.painter
     hooks: [synthesise]
+    thread_safe: true
   patches:
     about: Blocks of the scenery nearby
     module: wearwhere.plugins.compositing.patch_fill
     hooks: [fill_background]
+    thread_safe: true
   untouched:
     about: The share of pixels that an edit left alone
     module: wearwhere.plugins.metrics.untouched

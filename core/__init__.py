@@ -1,5 +1,6 @@
 """The host. These names and `wearwhere.core.imaging` are public; the other modules are not."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from wearwhere.core.context import Context, Progress
@@ -10,6 +11,7 @@ from wearwhere.core.operation import Kind, Operation, Parameter, Pick
 from wearwhere.core.registry import cached, hookimpl, hookspec
 
 if TYPE_CHECKING:
+    from wearwhere.core.networks import onnx_session
     from wearwhere.core.result import Edit, Report, Result
 
 __all__ = [
@@ -31,13 +33,13 @@ __all__ = [
     "cached",
     "hookimpl",
     "hookspec",
+    "onnx_session",
 ]
 
 
 def __getattr__(name: str) -> object:
-    # Results need NumPy and OpenCV, which `--help` should not wait for.
+    # These need NumPy and more, which `--help` should not wait for.
     if name in __all__:
-        from wearwhere.core import result
-
-        return getattr(result, name)
+        module = "networks" if name == "onnx_session" else "result"
+        return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

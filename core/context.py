@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import pickle
 from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,15 @@ class Context:
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once in this run for each `key`: for work that several hooks share."""
         if key not in self._memo:
-            self._memo[key] = compute()
+            self._memo.setdefault(key, compute())  # another thread's answer, if it came first
         value: T = self._memo[key]
         return value
+
+    def together(self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
+        """Do two things at once, so that one's Python runs beside the other's networks."""
+        with ThreadPoolExecutor(1) as worker:
+            pending = worker.submit(second)
+            return first(), pending.result()
 
     def progress(self, message: str) -> None:
         self._listener(Progress(message))

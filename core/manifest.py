@@ -33,6 +33,7 @@ class PluginEntry:
     module: str
     hooks: list[str]
     about: str = ""
+    thread_safe: bool = False
     models: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -81,7 +82,14 @@ _TOP = {
     "use": dict,
 }
 _MODEL = {"file": str, "sha256": str, "huggingface": str, "wheel": str}
-_PLUGIN = {"module": str, "hooks": list, "about": str, "models": list, "settings": dict}
+_PLUGIN = {
+    "module": str,
+    "thread_safe": bool,
+    "hooks": list,
+    "about": str,
+    "models": list,
+    "settings": dict,
+}
 
 
 def _extended(base: Manifest, document: object) -> Manifest:

@@ -3,8 +3,10 @@
 import hashlib
 import importlib
 import inspect
+import threading
 import typing
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +15,7 @@ from typing import Any, TypeVar
 import pluggy
 
 from wearwhere.core.errors import PluginError, WearwhereError
-from wearwhere.core.manifest import Manifest
+from wearwhere.core.manifest import Manifest, PluginEntry
 
 hookspec = pluggy.HookspecMarker("wearwhere")
 hookimpl = pluggy.HookimplMarker("wearwhere")
@@ -44,38 +46,34 @@ class Registry:
         self._contracts: dict[str, Contract] = {}
         self._fingerprints: dict[str, str] = {}
         self._types_code: dict[str, str] = {}
+        self._loading = threading.RLock()
+        self._one_at_a_time = threading.RLock()  # held by plugins that are not thread-safe
 
     def contract(self, hook: str) -> Contract:
-        while hook not in self._contracts:
-            if not self._unread_specs:
-                raise PluginError(f"no hookspec describes the hook '{hook}'")
-            self._read_specs(importlib.import_module(self._unread_specs.pop(0)))
-        return self._contracts[hook]
+        with self._loading:
+            while hook not in self._contracts:
+                if not self._unread_specs:
+                    raise PluginError(f"no hookspec describes the hook '{hook}'")
+                self._read_specs(importlib.import_module(self._unread_specs.pop(0)))
+            return self._contracts[hook]
 
     def load(self, plugin: str) -> str:
         """Import a plugin, and return a fingerprint of its code, weights and settings."""
-        if plugin not in self._fingerprints:
-            entry = self.manifest.plugins[plugin]
-            for hook in entry.hooks:
-                self.contract(hook)
-            try:
-                module = importlib.import_module(entry.module)
-                self._manager.register(_Entry(module, entry.hooks), plugin)
-            except Exception as error:
-                self._manager.unregister(name=plugin)
-                raise PluginError(f"plugin {plugin} failed to load: {_reason(error)}") from error
-            code = _code_of(module)
-            models = [self.manifest.models[name].sha256 for name in entry.models]
-            host = [_fingerprint(Path(__file__).parent), *map(self._types_code.get, entry.hooks)]
-            self._fingerprints[plugin] = repr((host, code, models, entry.settings))
-        return self._fingerprints[plugin]
+        with self._loading:
+            if plugin not in self._fingerprints:
+                self._fingerprints[plugin] = self._register(self.manifest.plugins[plugin])
+            return self._fingerprints[plugin]
 
     def call(self, hook: str, plugin: str, arguments: Mapping[str, object]) -> Any:
         """This one plugin's answer, checked against the hookspec's return type."""
         self.load(plugin)
-        others = [each for name, each in self._manager.list_name_plugin() if name != plugin]
+        with self._loading:
+            others = [each for name, each in self._manager.list_name_plugin() if name != plugin]
+            caller = self._manager.subset_hook_caller(hook, others)
+        thread_safe = self.manifest.plugins[plugin].thread_safe
         try:
-            answers = self._manager.subset_hook_caller(hook, others)(**arguments)
+            with nullcontext() if thread_safe else self._one_at_a_time:
+                answers = caller(**arguments)
         except (WearwhereError, MemoryError):
             raise
         except Exception as error:
@@ -87,6 +85,19 @@ class Registry:
                 f"plugin {plugin} answered {hook} with {got}, not {expected.__name__}"
             )
         return answer
+
+    def _register(self, entry: PluginEntry) -> str:
+        for hook in entry.hooks:
+            self.contract(hook)
+        try:
+            module = importlib.import_module(entry.module)
+            self._manager.register(_Entry(module, entry.hooks), entry.name)
+        except Exception as error:
+            self._manager.unregister(name=entry.name)
+            raise PluginError(f"plugin {entry.name} failed to load: {_reason(error)}") from error
+        models = [self.manifest.models[name].sha256 for name in entry.models]
+        host = [_fingerprint(Path(__file__).parent), *map(self._types_code.get, entry.hooks)]
+        return repr((host, _code_of(module), models, entry.settings))
 
     def _read_specs(self, module: ModuleType) -> None:
         self._manager.add_hookspecs(module)

@@ -29,7 +29,7 @@ class Result(ABC):
     def finish(self, trace: Trace, inputs: list[Path]) -> None:
         """Record the run that made this. The host calls it."""
         self.warnings = trace.warnings
-        self.plugins = trace.plugins
+        self.plugins = dict(sorted(trace.plugins.items()))
         self.stages = trace.stages
         self._inputs = inputs
 

@@ -46,11 +46,15 @@ def test_a_fitter_from_outside_is_the_one_used(host, hopper, astronaut, dressed)
 
 def test_editing_a_plugins_code_or_settings_redoes_its_stage(tmp_path, monkeypatch, hopper):
     monkeypatch.syspath_prepend(tmp_path)
-    code = tmp_path / "my_parser.py"
+    code = tmp_path / "edited_parser.py"
     code.write_text("from tests.outside.plugins import clothing_labels\n")
 
     def parsed_again(label):
-        entry = {"module": "my_parser", "hooks": ["clothing_labels"], "settings": {"label": label}}
+        entry = {
+            "module": "edited_parser",
+            "hooks": ["clothing_labels"],
+            "settings": {"label": label},
+        }
         manifest = {"version": 1, "plugins": {"mine": entry}, "use": {"clothing_labels": "mine"}}
         (tmp_path / "mine.yaml").write_text(yaml.safe_dump(manifest))
         result = Host(manifests=[tmp_path / "mine.yaml"]).run("analyze", photo=hopper)

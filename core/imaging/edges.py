@@ -35,7 +35,7 @@ def decide_finely(
     return _decide(window.carry(index, to), doubtful, photo.view(to), chances, to_coarse, step)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _decide(
     index: np.ndarray,
     doubtful: np.ndarray,

@@ -37,7 +37,7 @@ class Photo:
     stored: np.ndarray
     name: str = "the image"
     metadata: Metadata = field(default_factory=Metadata)
-    _halvings: list[np.ndarray] = field(default_factory=list, repr=False)
+    _halvings: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
     def pixels(self) -> np.ndarray:
@@ -63,17 +63,16 @@ class Photo:
 
     def reduced(self, scale: float) -> tuple[np.ndarray, Window]:
         """The smallest halving of `pixels` that has at least `scale` of its resolution."""
-        level = max(math.floor(-math.log2(scale) + 1e-6), 0)
-        levels = self._halvings
-        if not levels:
-            levels.append(self.pixels)
-        while len(levels) <= level and min(levels[-1].shape[:2]) > 1:
-            levels.append(
-                cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            )
-        level = min(level, len(levels) - 1)
-        height, width = levels[level].shape[:2]
-        return levels[level], Window((0, 0, width << level, height << level), width, height)
+        wanted = math.floor(-math.log2(scale) + 1e-6)
+        pixels, level = self.pixels, 0
+        while level < wanted and min(pixels.shape[:2]) > 1:
+            level += 1
+            if level not in self._halvings:
+                halved = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+                self._halvings[level] = halved
+            pixels = self._halvings[level]
+        height, width = pixels.shape[:2]
+        return pixels, Window((0, 0, width << level, height << level), width, height)
 
     def warp(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """An antialiased view of `size` (width, height), uint8 RGB, grey beyond the photo.

@@ -62,7 +62,7 @@ def plan_quilt(
     return Quilt(grid, radius, centres, offsets)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _choose(
     image: np.ndarray,
     trust: np.ndarray,
@@ -119,7 +119,7 @@ def _choose(
     return offsets
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _draw(
     donor: np.ndarray,
     canvas: np.ndarray,

@@ -24,6 +24,8 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     ours = _placed(pattern.piece(section, moved - ALL_SKIN), area, figure.labels.shape)
     ours = _stretched(ours, flesh, reach)
     new = theirs * among(theirs, moved - ALL_SKIN)
+    # Under what was taken off, the target's own things are a guess, and give way to real ones.
+    ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))
     dressed = np.where(RANK.take(new) > RANK.take(ours), new, ours * ~among(ours, ALL_SKIN))
 
     uncovered = flesh & (dressed == 0)

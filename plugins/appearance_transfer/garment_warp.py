@@ -34,7 +34,7 @@ from wearwhere.plugins.appearance_transfer.limb_maps import (
     joined_to_trunk,
     limb_maps,
 )
-from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
 from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 
@@ -60,6 +60,8 @@ def warp_garments(
     for section, donor, to_source, continuous in _routes(theirs, ours, pieces, correspondence):
         piece = _carried(donor, to_source, source, ours, section, outline)
         warped[section] = _trimmed(piece, ours, continuous) if section in LIMB_OF_SECTION else piece
+    for section in (*LEGS[0], *LEGS[1]):
+        warped[section] = _bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
     return Warp(tuple(warped[section] for section in ours.skeleton.order))
 
 
@@ -133,6 +135,20 @@ def _landing_area(piece: Piece, to_source: Map, target: Pattern, section: Sectio
     reached = target.sections == section
     reached[::step, ::step] |= hit[: (shape[0] - 1) // step + 1, : (shape[1] - 1) // step + 1]
     return area_around(reached, step + GROW * target.figure.metre)
+
+
+def _bare_below_hem(leg: Piece, trunk: Piece, metre: float) -> Piece:
+    """A leg carries the skirt only to widen it. The hem is the trunk's."""
+    skirt, on_leg = among(trunk.labels, SKIRTED), among(leg.labels, SKIRTED)
+    if not skirt.any() or not on_leg.any():
+        return leg
+    columns = np.flatnonzero(skirt.any(axis=0))
+    hems = trunk.area[0].stop - skirt[::-1, columns].argmax(axis=0)
+    x, y = cv2.split(area_grid(leg.area))
+    below = on_leg & (y > np.interp(x, columns + trunk.area[1].start, hems) - 0.02 * metre)
+    rest = leg.labels[(leg.labels > 0) & ~on_leg]
+    worn = np.bincount(rest).argmax() if len(rest) else Label.LEGS
+    return replace(leg, labels=np.where(below, np.uint8(worn), leg.labels))
 
 
 def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:

@@ -40,7 +40,7 @@ def nearest_known(surface: Surface, known: np.ndarray) -> np.ndarray:
     return _relax(edges, np.linalg.norm(offsets * (1.0, 3.0, 1.0), axis=1), known)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _relax(edges: np.ndarray, lengths: np.ndarray, known: np.ndarray) -> np.ndarray:
     nearest = np.arange(len(known))
     distance = np.where(known, 0.0, np.inf)

@@ -8,6 +8,7 @@ from wearwhere.core.imaging import (
     grown,
     softened,
     spread_nearest,
+    touching,
     without_specks,
 )
 from wearwhere.hooks.figures import Figure, Section, Warp
@@ -17,6 +18,7 @@ from wearwhere.plugins.appearance_transfer.dressing import dress_section
 from wearwhere.plugins.appearance_transfer.pattern import LOWER, Pattern
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD, SLEEVED
 
+LEAST_BAG = 0.08  # metres a side: less is a scrap of strap, which would look like a stain
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
 
 
@@ -52,7 +54,9 @@ def _stays_on_top(pattern: Pattern, moved: frozenset[Label]) -> np.ndarray:
     hands = old == Label.HANDS
     at_wrist = grown(hands, 0.05 * pattern.figure.metre)
     held = (old == Label.ACCESSORIES) & (at_wrist | (pattern.sections == Section.HEAD))
-    return hands | ((among(old, ON_HEAD | {Label.BAG}) | held) & ~among(old, moved))
+    held |= without_specks(old == Label.BAG, (LEAST_BAG * pattern.figure.metre) ** 2)
+    held |= touching(old == Label.BAG, at_wrist)
+    return hands | ((among(old, ON_HEAD) | held) & ~among(old, moved))
 
 
 def _behind_something(pattern: Pattern) -> np.ndarray:
@@ -73,7 +77,10 @@ def _tidied(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.n
     )
     filled |= ~without_specks(~filled, (0.04 * metre) ** 2) & (old > 0)
     filled = without_specks(softened(filled, 0.008 * metre) > 0.5, (0.05 * metre) ** 2)
-    return spread_nearest(layout, layout > 0) * (filled & ((layout > 0) | ~stays))
+    skin = among(layout, ALL_SKIN)
+    ragged = (softened(skin, 0.008 * metre) < 0.5) & skin & ~stays & (layout != Label.HANDS)
+    ragged |= (softened(skin | ~filled, 0.008 * metre) > 0.62) & grown(skin, 2) & ~skin & ~stays
+    return spread_nearest(layout, (layout > 0) & ~ragged) * (filled & ((layout > 0) | ~stays))
 
 
 def _in_old_outline(

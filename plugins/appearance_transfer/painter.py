@@ -18,7 +18,7 @@ from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.figures import Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
-from wearwhere.plugins.appearance_transfer.skin import seam_gain, skin_tone, typical_colour
+from wearwhere.plugins.appearance_transfer.skin import rounded, seam_gain, skin_tone, typical_colour
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 
@@ -91,12 +91,13 @@ def synthesise(
     real = done | (grown(kept, -2) & ~reached)
     small = canvas.small()
     for material in np.flatnonzero(np.bincount(materials[holes])):
-        is_skin = material == Label.SKIN
-        fallback = (
-            np.full_like(small, tone.clip(0, 255)) if is_skin and tone is not None else body_colours
-        )
         own = materials == material
-        _fill(canvas, small, holes & own, real & own, labels, fallback, reached, is_skin, seed)
+        if material == Label.SKIN and tone is not None:
+            _invent_skin(canvas, small, holes & own, real & own, own, tone, reached, target.metre)
+        else:
+            _quilt_cloth(
+                canvas, small, holes & own, real & own, labels, body_colours, reached, seed
+            )
     _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, ALL_SKIN))
     return Painting(canvas.pixels, window)
 
@@ -130,7 +131,26 @@ def _lay(
     reached[area] |= overhang
 
 
-def _fill(
+def _invent_skin(
+    canvas: Canvas,
+    small: np.ndarray,
+    hole: np.ndarray,
+    real: np.ndarray,
+    skin: np.ndarray,
+    tone: np.ndarray,
+    reached: np.ndarray,
+    metre: float,
+) -> None:
+    """Skin that neither photo shows: the colour of the skin beside it, fading to `tone`."""
+    area = area_around(hole, 12)
+    beside = grown(real[area], -1)
+    colours = np.where(beside[..., None], small[area], tone.clip(0, 255).astype(np.uint8))
+    guess = spread_smoothly(colours, beside | ~grown(beside, 0.06 * metre)).astype(np.uint8)
+    guess = rounded(guess, skin[area], metre)
+    _lay(canvas, area, canvas.enlarged(area, guess), hole[area], reached)
+
+
+def _quilt_cloth(
     canvas: Canvas,
     small: np.ndarray,
     hole: np.ndarray,
@@ -138,13 +158,12 @@ def _fill(
     labels: np.ndarray,
     fallback: np.ndarray,
     reached: np.ndarray,
-    smooth: bool,
     seed: int,
 ) -> None:
     """Invent what neither photo shows of one material, each garment from its own cloth."""
     for label in np.flatnonzero(np.bincount(labels[hole])):
         missing, donors = hole & (labels == label), real & (labels == label)
-        if smooth or donors.sum() < 100:
+        if donors.sum() < 100:
             donors = real
         area = area_around(missing | (donors & grown(missing, 60)), 2 * OVERHANG)
         missing, donors = missing[area], grown(donors[area], -1)
@@ -156,7 +175,7 @@ def _fill(
         cv2.copyTo(small[area], donors.view(np.uint8), guess)
         window, pixels = canvas.under(area)
         grid = canvas.grid.part(area)
-        for radius in () if smooth else BLOCK_RADII:
+        for radius in BLOCK_RADII:
             if quilt := plan_quilt(guess, reach & ~donors, donors, grid, radius, seed):
                 quilt.draw(pixels, colours, grid.carry(reach, window), window)
                 break

@@ -157,10 +157,6 @@ class Pattern:
         seen = counts > 0.2 * counts.max()
         if not seen.any():
             return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
-        # The trunk draws a skirt's hem; on the leg, the skirt stops well short of it.
-        on_leg = seen & ~among(profile, SKIRTED)
-        if not is_arm and on_leg.any():
-            seen &= on_leg | (np.convolve(on_leg, np.ones(7), "same") == 0)
         return spread_nearest(profile[None], seen[None]).reshape(2, -1)
 
     def _likely_on(self, is_arm: bool, lifted: frozenset[Label]) -> Label:

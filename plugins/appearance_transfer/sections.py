@@ -33,7 +33,7 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     for foot, (_, shin) in zip(FEET, LEGS, strict=True):
         gaps[foot] = np.minimum(gaps[foot], gaps[shin])  # boots
         bone = skeleton.bones[shin]
-        below_ankle = bone.coordinates(points)[0] > bone.length
+        below_ankle = bone.coordinates(points)[0] > bone.length + 0.04 * figure.metre
         owner[(owner == shin) & below_ankle & (labels == Label.LEGS)] = foot
     shoes = labels == Label.SHOES
     owner[shoes] = nearest(list(FEET), shoes)

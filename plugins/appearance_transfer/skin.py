@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import grown, spread_smoothly
+from wearwhere.core.imaging import distance_to, grown, spread_smoothly
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
+LIMB_RADIUS = 0.04  # metres
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
 
@@ -20,6 +21,13 @@ def typical_colour(colours: np.ndarray) -> np.ndarray:
     """Of `colours` (N, 3), leaving out shadows and highlights."""
     order = np.argsort(colours.sum(axis=1, dtype=np.int32), kind="stable")
     return colours[order[int(0.4 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0) + 1
+
+
+def rounded(colours: np.ndarray, skin: np.ndarray, metre: float) -> np.ndarray:
+    """Flat `colours` (H, W, 3) shaded as the limbs in `skin` would be by light from the front."""
+    inward = (distance_to(~skin) / (LIMB_RADIUS * metre)).clip(0, 1)
+    facing = np.sqrt(1 - (1 - inward) ** 2)
+    return cv2.multiply(colours, cv2.merge([0.72 + 0.34 * facing] * 3), dtype=cv2.CV_8U)
 
 
 def seam_gain(

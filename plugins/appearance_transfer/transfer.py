@@ -42,11 +42,13 @@ def transfer(
     source_labels: np.ndarray | None = None,
     target_labels: np.ndarray | None = None,
 ) -> Edit:
-    subjects = {
-        "source": choose(context, source, source_person, source_labels),
-        "target": choose(context, target, target_person, target_labels),
-    }
-    giver, wearer = (_figure(subject, role) for role, subject in subjects.items())
+    (donor, giver), (host, wearer) = context.together(
+        lambda: _figure(choose(context, source, source_person, source_labels), "source"),
+        lambda: _figure(choose(context, target, target_person, target_labels), "target"),
+    )
+    subjects = {"source": donor, "target": host}
+    _offer_steps(context, "source", giver)
+    _offer_steps(context, "target", wearer)
     giver = replace(giver, photo=in_colours_of(source, target))
     moving, moved, giver, wearer = select(context, parts, giver, wearer)
     if cut == "auto":
@@ -95,7 +97,7 @@ def transfer(
     return edit
 
 
-def _figure(subject: Subject, role: str) -> Figure:
+def _figure(subject: Subject, role: str) -> tuple[Subject, Figure]:
     box = grow_box(subject.extent, ROOM[role] * subject.fit.pixels_per_metre)
     if role == "target":
         box = intersect_boxes(box, subject.photo.box)
@@ -108,10 +110,14 @@ def _figure(subject: Subject, role: str) -> Figure:
     figure = Figure(
         subject.photo, subject.fit, raster, labels, subject.parts.on(window), others & (labels == 0)
     )
-    step = subject.context.step
-    step(f"{role}-labels", lambda: tinted(figure.pixels, labels, LABEL_COLOURS))
-    step(f"{role}-fit", lambda: tinted(figure.pixels, raster.parts, DISTINCT_COLOURS))
-    return figure
+    return subject, figure
+
+
+def _offer_steps(context: Context, role: str, figure: Figure) -> None:
+    context.step(f"{role}-labels", lambda: tinted(figure.pixels, figure.labels, LABEL_COLOURS))
+    context.step(
+        f"{role}-fit", lambda: tinted(figure.pixels, figure.raster.parts, DISTINCT_COLOURS)
+    )
 
 
 def _both_square_on(*figures: Figure) -> bool:

@@ -134,7 +134,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.hypot(*vectors.T)[:, None] + 1e-9)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _nearest(
     spots: np.ndarray,
     spot_normals: np.ndarray,

@@ -24,7 +24,7 @@ def rasterise(fit: Fit, window: Window) -> Raster:
     return Raster(fit.surface, window, triangle, weights, disparity, inside & in_front & facing)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def vertex_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     """Outward normals (V, 3), each as long as the area around its vertex."""
     normals = np.zeros_like(vertices)
@@ -38,7 +38,7 @@ def vertex_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     return normals
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _draw(
     points: np.ndarray, nearness: np.ndarray, triangles: np.ndarray, height: int, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -104,7 +104,7 @@ def _hanging_rotations(joints: np.ndarray) -> np.ndarray:
     return rotations
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _times(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     # numba's own `@` needs SciPy.
     product = np.zeros((a.shape[0], b.shape[1]))
@@ -115,7 +115,7 @@ def _times(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return product
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _chain(
     rotations: np.ndarray, joints: np.ndarray, hanging: np.ndarray, parents: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -144,7 +144,7 @@ def _chain(
     return turns, axes, origins
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _drifts(turns: np.ndarray, joint_shapes: np.ndarray, parents: np.ndarray) -> np.ndarray:
     origins, drifts = np.zeros_like(joint_shapes), np.zeros_like(joint_shapes)
     for joint, parent in enumerate(parents):
@@ -162,7 +162,7 @@ def _drifts(turns: np.ndarray, joint_shapes: np.ndarray, parents: np.ndarray) ->
     return drifts
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _carry(
     rest: np.ndarray,
     joints: np.ndarray,
@@ -183,7 +183,7 @@ def _carry(
     return carried
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _by_rotation(
     rows: np.ndarray,
     directions: np.ndarray,
@@ -210,7 +210,7 @@ def _by_rotation(
                 joint = parents[joint]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _by_shape(
     rows: np.ndarray,
     directions: np.ndarray,

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wearwhere.core import ModelStore
-from wearwhere.plugins.perception.runtimes import onnx_session
+from wearwhere.core import ModelStore, onnx_session
 
 PATCH = 14
 WIDTH = 384

@@ -8,7 +8,7 @@ import numpy as np
 from wearwhere.core import ModelStore
 from wearwhere.core.imaging import Box, Photo, Window
 from wearwhere.hooks.people import Head
-from wearwhere.plugins.perception.runtimes import lite_network, sigmoid
+from wearwhere.plugins.perception.lite import lite_network, sigmoid
 
 ANCHOR_STRIDE = 4
 LEAST_SCORE = 0.5

@@ -8,7 +8,7 @@ import numpy as np
 from wearwhere.core import ModelStore
 from wearwhere.core.imaging import OUTSIDE_GREY, Photo, Window, box_holds, transform_points
 from wearwhere.hooks.people import Head, Joint, Joints
-from wearwhere.plugins.perception.runtimes import lite_network, sigmoid
+from wearwhere.plugins.perception.lite import lite_network, sigmoid
 
 # BlazePose's landmarks whose mean is each of our joints.
 LANDMARKS = np.array(

@@ -7,7 +7,7 @@ from wearwhere.core import Context, ModelStore, hookimpl
 from wearwhere.core.imaging import Photo, transform_points
 from wearwhere.hooks.people import Face, Head, Joint, Joints, Person
 from wearwhere.plugins.perception.blazepose import upright_square
-from wearwhere.plugins.perception.runtimes import lite_network
+from wearwhere.plugins.perception.lite import lite_network
 
 FOREHEAD, CHIN = 10, 152
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from wearwhere.core import Context
+from wearwhere.core import Context, onnx_session
 from wearwhere.core.imaging import Photo, Window
 from wearwhere.hooks.people import Head, Joints, Person
 from wearwhere.plugins.perception import backbone
+from wearwhere.plugins.perception.agreement import agree_on_garments
+from wearwhere.plugins.perception.lite import sigmoid
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, draw_prompt
-from wearwhere.plugins.perception.runtimes import onnx_session, sigmoid
 
 PARSER = Path(__file__).parent / "weights" / "parser.onnx"
 HEAD_FINDER = Path(__file__).parent / "weights" / "head_finder.onnx"
@@ -42,7 +43,9 @@ def parse(
         "prompt": draw_prompt(crop, person.head, joints, person.others)[None],
         "image": image.transpose(2, 0, 1)[None].astype(np.float32),
     }
-    return Chances(grid, *(output[0] for output in onnx_session(PARSER).run(None, inputs)))
+    chances = Chances(grid, *(output[0] for output in onnx_session(PARSER).run(None, inputs)))
+    agree_on_garments(chances.person, chances.labels, features)
+    return chances
 
 
 def find_heads(context: Context, photo: Photo, crop: Window) -> list[tuple[float, Head]]:

@@ -1,24 +1,14 @@
-"""Loading networks, once a process."""
+"""Running Google's TensorFlow Lite networks."""
 
 import os
 import threading
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
-import onnxruntime
 from ai_edge_litert.interpreter import Interpreter
 
-
-@cache
-def onnx_session(path: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # OpenCV's count respects CPU affinity and container quotas, which ONNX Runtime's does not.
-    options.intra_op_num_threads = cv2.getNumThreads()
-    # Workers that spin after a run would take the cores from the next stage.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+_loading = threading.Lock()
 
 
 class LiteNetwork:
@@ -48,7 +38,13 @@ class LiteNetwork:
             return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
 
-lite_network = cache(LiteNetwork)
+_load = cache(LiteNetwork)
+
+
+def lite_network(path: Path) -> LiteNetwork:
+    """The network in `path`, loaded once a process."""
+    with _loading:
+        return _load(path)
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
