@@ -111,6 +111,11 @@ plugins:
     module: wearwhere.plugins.compositing.patch_fill
     hooks: [fill_background]
     thread_safe: true
+  scene-light:
+    about: Exposure, colour cast, sharpness and grain, from the statistics of the two photos
+    module: wearwhere.plugins.compositing.scene_light
+    hooks: [harmonise]
+    thread_safe: true
   untouched:
     about: The share of pixels that an edit left alone
     module: wearwhere.plugins.metrics.untouched
@@ -141,6 +146,7 @@ use:
   warp_layout: stacked
   synthesise: real-pixels
   fill_background: patches
+  harmonise: scene-light
 
 # Every plugin contributes to these.
 shared_hooks: [metrics, operations]

@@ -39,6 +39,10 @@ def _read(parameter: Parameter, value: object, earlier: Mapping[str, Any]) -> ob
             return _choice(parameter, str(value).strip())
         case Kind.CHOICES:
             return tuple(_choice(parameter, word) for word in _words(value) or [""])
+        case Kind.SWITCH:
+            if not isinstance(value, bool | np.bool_):
+                raise InputError(f"{parameter.name} must be True or False, not {value!r}")
+            return bool(value)
         case Kind.NUMBER:
             low, high = parameter.limits
             numbers = _numbers(value)

@@ -97,10 +97,12 @@ def _describe(parser: argparse.ArgumentParser, operation: Operation) -> None:
         text = parameter.help.replace("%", "%%")
         if parameter.choices:
             text += f": {', '.join(parameter.choices)}"
-        if parameter.default is not None:
+        if parameter.default is not None and parameter.kind is not Kind.SWITCH:
             text += f" (default: {parameter.default})"
         if parameter.required:
             add(parameter.name, metavar=parameter.name.upper(), help=text)
+        elif parameter.kind is Kind.SWITCH:
+            add(_flag(parameter), action="store_true", help=text)
         else:
             action = "append" if parameter.kind is Kind.CHOICES else "store"
             add(_flag(parameter), action=action, metavar=METAVARS.get(parameter.kind), help=text)
@@ -133,14 +135,14 @@ def _run(host: Host, operation: Operation, options: argparse.Namespace) -> int:
         check_image(options.output, input_files(operation, arguments))
     result = host.run(operation.name, seed=options.seed, steps=options.steps, **arguments)
     _show_progress(Progress(f"Writing {options.output}"))
-    result.save(options.output)
+    written = result.save(options.output)
     _show_progress(Progress(""))
     for warning in result.warnings:
         _say(f"warning: {warning}")
     if options.json:
         print(json.dumps({"output": str(options.output), **result.summary()}))
     else:
-        print(*result.notes, f"Wrote {options.output}", sep="\n")
+        print(*result.notes, *(f"Wrote {path}" for path in written), sep="\n")
     return 0
 
 

@@ -23,6 +23,7 @@ class Kind(Enum):
     LABEL_MAP = "label map"  # (H, W) uint8, the size of the photo that `of` names
     CHOICE = "choice"  # one of `choices`
     CHOICES = "choices"  # a tuple of one or more of `choices`
+    SWITCH = "switch"  # True or False
     NUMBER = "number"  # a float within `limits`
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wearwhere.core.errors import InputError
-from wearwhere.core.files import scratch_folder, written_whole
+from wearwhere.core.files import scratch_folder
 from wearwhere.core.imaging.write import SUFFIXES, encode_png
 from wearwhere.core.operation import Kind, Operation
 
@@ -37,18 +37,13 @@ def check_folder(path: Path) -> None:
         raise InputError(f"{existing}: this folder cannot be written to")
 
 
-def save_file(path: Path, content: bytes) -> None:
-    with _writing_in(path.parent, path), written_whole(path) as partial:
-        partial.write_bytes(content)
-
-
-def save_folder(
+def save_files(
     folder: Path, files: Mapping[str, bytes], inputs: list[Path], replaces: Iterable[str] = ()
 ) -> None:
     """Write `files` by their relative names. Older files that match `replaces` are removed."""
     for name in files:
         _check_file(folder / name, inputs)
-    with _writing_in(folder, folder), scratch_folder(folder) as scratch:
+    with _writing_in(folder), scratch_folder(folder) as scratch:
         for number, content in enumerate(files.values()):
             (scratch / str(number)).write_bytes(content)
         older = {path for pattern in replaces for path in folder.glob(pattern)}
@@ -66,7 +61,7 @@ def save_steps(
     folder: Path, steps: Mapping[str, Callable[[], np.ndarray]], inputs: list[Path]
 ) -> None:
     numbered = enumerate(steps.items(), 1)
-    save_folder(
+    save_files(
         folder, {f"{n:02}-{name}.png": encode_png(draw()) for n, (name, draw) in numbered}, inputs
     )
 
@@ -86,7 +81,7 @@ def _is_input(path: Path, inputs: Iterable[Path]) -> bool:
 
 
 @contextmanager
-def _writing_in(folder: Path, output: Path) -> Iterator[None]:
+def _writing_in(folder: Path) -> Iterator[None]:
     """Make `folder`. On failure, take away what was made and name the cause."""
     made = [each for each in (folder, *folder.parents) if not os.path.exists(each)]
     try:
@@ -96,4 +91,4 @@ def _writing_in(folder: Path, output: Path) -> Iterator[None]:
         for each in made:
             with suppress(OSError):
                 each.rmdir()
-        raise InputError(f"{output}: cannot write it: {error.strerror}") from error
+        raise InputError(f"{folder}: cannot write there: {error.strerror}") from error

@@ -13,7 +13,7 @@ from wearwhere.core.context import Trace
 from wearwhere.core.errors import InputError
 from wearwhere.core.imaging import Layer, Photo, flatten
 from wearwhere.core.imaging.write import encode_edit
-from wearwhere.core.outputs import check_image, save_file, save_folder
+from wearwhere.core.outputs import check_image, save_files
 
 SUMMARY_VERSION = 1
 
@@ -44,11 +44,15 @@ class Result(ABC):
         """(H, W, 3) RGB, or RGBA for a transparent photo, at the photo's size."""
 
     @abstractmethod
-    def save(self, path: str | PathLike[str]) -> None: ...
+    def save(self, path: str | PathLike[str]) -> list[Path]:
+        """Write the result, and say where."""
 
 
 class Edit(Result):
-    """`layers`, from the bottom up, over the untouched `original`."""
+    """`layers`, from the bottom up, over the untouched `original`.
+
+    `companions` are further pictures by name, which are saved beside this one as OUT-NAME.
+    """
 
     def __init__(
         self,
@@ -60,6 +64,7 @@ class Edit(Result):
         super().__init__(details or {}, notes)
         self.original = original
         self.layers = list(layers)
+        self.companions: dict[str, Edit] = {}
 
     @cached_property
     def image(self) -> np.ndarray:
@@ -67,17 +72,24 @@ class Edit(Result):
 
     def summary(self) -> dict[str, Any]:
         layers = [{"name": layer.name, "box": list(layer.box)} for layer in self.layers]
-        return {**super().summary(), "layers": layers}
+        companions = {name: edit.details for name, edit in self.companions.items()}
+        return {**super().summary(), "layers": layers, **companions}
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str]) -> list[Path]:
         """Write the picture in the format that the suffix names. `.ora` keeps the layers."""
         path = Path(path)
         check_image(path, self._inputs)
+        edits = {path.with_stem(f"{path.stem}-{name}"): e for name, e in self.companions.items()}
+        edits = {path: self, **edits}
         try:
-            content = encode_edit(path.suffix.lower(), self.image, self.original, self.layers)
+            files = {
+                each.name: encode_edit(path.suffix.lower(), edit.image, edit.original, edit.layers)
+                for each, edit in edits.items()
+            }
         except (OSError, ValueError) as error:  # such as a photo too wide for WebP
             raise InputError(f"{path}: cannot encode it: {error}") from error
-        save_file(path, content)
+        save_files(path.parent, files, self._inputs)
+        return list(edits)
 
 
 class Report(Result):
@@ -102,5 +114,6 @@ class Report(Result):
     def image(self) -> np.ndarray:
         return self._picture
 
-    def save(self, path: str | PathLike[str]) -> None:
-        save_folder(Path(path), self._files(), self._inputs, self._replaces)
+    def save(self, path: str | PathLike[str]) -> list[Path]:
+        save_files(Path(path), self._files(), self._inputs, self._replaces)
+        return [Path(path)]

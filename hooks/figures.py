@@ -8,6 +8,7 @@ import numpy as np
 
 from wearwhere.core.imaging import Area, Photo, Window
 from wearwhere.hooks.bodies import Fit, Raster
+from wearwhere.hooks.labels import Label, among
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,10 @@ class Figure:
     def unseen(self) -> np.ndarray:
         """Where the person could be without showing: beyond the photo, or behind a neighbour."""
         return self.others | ~self.photo.inside(self.window)
+
+    def kept_in(self, layout: np.ndarray, moved: frozenset[Label]) -> np.ndarray:
+        """Where this person keeps their own pixels, once they wear `layout` (H, W)."""
+        return (layout == self.labels) & (layout > 0) & ~among(layout, moved)
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """Points in the fit's space (..., 3) on the working grid."""
@@ -101,7 +106,11 @@ class Warp:
 
 @dataclass(frozen=True, eq=False)
 class Painting:
-    """`pixels` (H, W, 3) uint8 RGB on `window`, which has the photo's own resolution."""
+    """`pixels` (H, W, 3) uint8 RGB on `window`, which has the photo's own resolution.
+
+    `invented`, on the working grid, marks what was made up and not moved from a photo.
+    """
 
     pixels: np.ndarray
     window: Window
+    invented: np.ndarray

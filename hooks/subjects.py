@@ -183,7 +183,9 @@ def choose(
     if isinstance(pick, tuple):
         chosen = _pointed_at(context, photo, company, pick)
     elif not company:
-        raise InputError(f"{photo.name}: found nobody in this photo")
+        raise InputError(
+            f"{photo.name}: found nobody in this photo (clothes must be worn, not laid flat)"
+        )
     elif pick is None:
         marked = [s for s in company if corrected is not None and _covers_head(corrected, s)]
         chosen = max(marked or company, key=_prominence)

@@ -77,3 +77,20 @@ def fill_background(
 
     Paint on `window` what lies behind `hole`, taking nothing from `people`. Both are on `grid`.
     """
+
+
+@hookspec
+def harmonise(
+    context: Context,
+    source: Figure,
+    target: Figure,
+    painting: Painting,
+    cloth: np.ndarray,
+    amount: float,
+    seed: int,
+) -> Painting:
+    """Matching the light.
+
+    Give the pixels of `cloth`, a mask on the working grid, the look of the target's photo.
+    `amount` runs from 0, where this is not called, to 1.
+    """

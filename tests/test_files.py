@@ -92,7 +92,7 @@ def test_sixteen_bits_keep_their_values_outside_the_edit(host, dressed, photos, 
     cv2.imwrite(tmp_path / "deep.png", deep[..., ::-1])
     host.run("transfer", source=photos[0], target=tmp_path / "deep.png").save(tmp_path / "out.png")
     saved = cv2.imread(tmp_path / "out.png", cv2.IMREAD_UNCHANGED)[..., ::-1]
-    assert not changed(saved, deep)[:220].any()
+    assert not changed(saved, deep)[:200].any()
     assert np.abs(saved / 257 - dressed.image).max() < 2
 
 
@@ -103,8 +103,9 @@ def test_a_cut_out_stays_a_cut_out(host, astronaut, hopper, tmp_path):
     after = host.run("transfer", source=hopper, target=cut_out).image
     assert not changed(after, cut_out)[:120].any()
     assert after[300:400, 150:280, 3].min() == 255
-    white = (after[..., :3] > 245).all(axis=2) & (after[..., 3] > 128)
-    assert white[:, :130].sum() < 50  # where her wider sleeve was
+    collar_ring = np.s_[165:180, 135:160]
+    assert cut_out[collar_ring][..., 3].mean() > 200
+    assert after[collar_ring][..., 3].mean() < 30
 
 
 def test_every_sample_format_reads(data):

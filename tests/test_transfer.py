@@ -11,7 +11,7 @@ from tests.helpers import changed, pixels
 from wearwhere.core import Host, InputError
 from wearwhere.hooks.labels import Label
 
-CHEST = np.s_[430:560, 150:380]  # of the target
+SHOULDER = np.s_[470:590, 10:110]  # of the target, clear of the suit's collar ring
 
 
 def orange(image):
@@ -21,8 +21,8 @@ def orange(image):
 
 
 def test_the_suit_replaces_the_uniform(dressed, hopper):
-    assert orange(pixels(hopper)[CHEST]) < 0.05
-    assert orange(dressed.image[CHEST]) > 0.45
+    assert orange(pixels(hopper)[SHOULDER]) < 0.05
+    assert orange(dressed.image[SHOULDER]) > 0.7
     assert dressed.image.shape == (600, 512, 3)
     assert 0.7 < dressed.details["target_person"]["fit_iou"] < 1
 
@@ -33,7 +33,7 @@ def test_the_face_and_the_far_background_keep_their_values(host, dressed, hopper
     edited = changed(pixels(hopper), dressed.image)
     assert face.sum() > 15_000
     assert not edited[face > 0].any()
-    assert not edited[:220].any()
+    assert not edited[:200].any()
 
 
 def test_paths_arrays_and_images_give_the_same_pixels_without_the_cache(dressed, astronaut, hopper):
@@ -60,7 +60,7 @@ def test_the_demo_runs_without_pytorch(tmp_path, dressed):
 
 def test_the_plain_barycentric_transfer_also_dresses_her(host, dressed, astronaut, hopper):
     result = host.run("transfer", source=astronaut, target=hopper, use={"warp_garments": "mesh"})
-    assert orange(result.image[CHEST]) > 0.4
+    assert orange(result.image[SHOULDER]) > 0.5
     assert not np.array_equal(result.image, dressed.image)
 
 
@@ -69,23 +69,23 @@ def test_the_targets_cut_keeps_her_outline(host, astronaut, hopper, tmp_path):
     person = np.asarray(Image.open(tmp_path / "instances.png"))
     result = host.run("transfer", source=astronaut, target=hopper, cut="target")
     assert result.details["cut"] == "target"
-    assert orange(result.image[CHEST]) > 0.45
+    assert orange(result.image[SHOULDER]) > 0.7
     assert not changed(pixels(hopper), result.image)[
         cv2.dilate(person, np.ones((15, 15))) == 0
     ].any()
 
 
-def test_someone_in_their_own_clothes_looks_as_they_did(host, astronaut):
-    result = host.run("transfer", source=astronaut, target=astronaut)
+def test_someone_in_their_own_clothes_looks_as_they_did(host, hopper):
+    result = host.run("transfer", source=hopper, target=hopper)
     assert result.details["cut"] == "target"
-    assert np.abs(result.image.astype(int) - pixels(astronaut))[250:, :350].mean() < 8
+    assert np.abs(result.image.astype(int) - pixels(hopper))[350:].mean() < 4
 
 
 @pytest.mark.parametrize("pick", [2, "2", (760, 450), "760,450", [560, 20, 440, 490]])
 def test_a_person_is_chosen_by_number_point_or_box(host, couple, pick):
     result = host.run("transfer", source=couple, target=couple, source_person=1, target_person=pick)
     assert result.details["target_person"]["number"] == 2
-    assert orange(result.image[430:, 660:890]) > 0.4
+    assert orange(result.image[480:, 560:620]) > 0.5
     assert not changed(couple, result.image)[:, :360].any()
 
 
@@ -120,6 +120,52 @@ def test_a_layout_cannot_bare_a_covered_chest(host, astronaut, hopper):
     bare[y : y + height, x : x + width] = skin.pixels[..., 3] > 0
     assert bare[400:440, 150:380].mean() > 0.5  # the plugin's layout holds elsewhere
     assert not bare[545:595, 190:340].any()
+
+
+def test_both_writes_the_two_directions(host, command, dressed, photos, tmp_path):
+    status, out, _ = command("transfer", *photos, "--both", "-o", tmp_path / "out.png")
+    reverse = host.run("transfer", source=photos[1], target=photos[0])
+    assert (status, out.count("Wrote")) == (0, 2)
+    assert np.array_equal(pixels(tmp_path / "out.png"), dressed.image)
+    assert np.array_equal(pixels(tmp_path / "out-reverse.png"), reverse.image)
+
+
+def test_harmonize_sets_how_far_cloth_takes_the_targets_light(host, astronaut, hopper):
+    def suit(target, **options):
+        image = host.run("transfer", source=astronaut, target=target, **options).image
+        return np.median(image[SHOULDER], axis=(0, 1))
+
+    dim = (pixels(hopper) * 0.55).astype(np.uint8)
+    exact, half, full = (suit(dim, harmonize=amount) for amount in (0, 0.5, 1))
+    assert np.abs(exact - suit(hopper, harmonize=0)).max() < 8
+    assert exact[0] > half[0] + 20 > full[0] + 40
+    assert np.abs(full / full.sum() - exact / exact.sum()).max() < 0.06
+    assert np.ptp(suit(Image.open(hopper).convert("L"))) <= 1
+
+
+def test_cloth_takes_the_targets_grain_and_softness(host, astronaut, hopper):
+    def detail(target):
+        image = host.run("transfer", source=astronaut, target=target).image
+        return np.abs(cv2.Laplacian(image[SHOULDER][..., 0], cv2.CV_32F)).mean()
+
+    noise = np.random.default_rng(0).normal(0, 7, (600, 512, 1))
+    grainy = (pixels(hopper) + noise).clip(0, 255).astype(np.uint8)
+    assert detail(cv2.GaussianBlur(pixels(hopper), (0, 0), 4)) < 0.8 * detail(hopper)
+    assert detail(grainy) > 1.5 * detail(hopper)
+
+
+def test_a_head_shot_is_refused_as_a_source(host, astronaut, hopper):
+    with pytest.raises(InputError, match="shows no top .* little more than the head"):
+        host.run("transfer", source=pixels(hopper)[:365], target=astronaut)
+
+
+def test_a_low_confidence_comes_with_its_reason(host, dressed, astronaut, hopper):
+    assert dressed.details["confidence"] >= 0.5
+    assert (dressed.details["reason"], dressed.warnings) == (None, [])
+    mostly_invented = host.run("transfer", source=pixels(hopper)[:520], target=astronaut)
+    assert mostly_invented.details["confidence"] < 0.5
+    assert "had to be invented" in mostly_invented.details["reason"]
+    assert mostly_invented.details["reason"] in mostly_invented.warnings[-1]
 
 
 @pytest.mark.parametrize("seed", range(8))

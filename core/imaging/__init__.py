@@ -5,6 +5,7 @@
 
 from wearwhere.core.imaging.colour import in_colours_of
 from wearwhere.core.imaging.layers import Layer, blend, flatten
+from wearwhere.core.imaging.matte import unmix
 from wearwhere.core.imaging.photo import OUTSIDE_GREY, Metadata, Photo
 from wearwhere.core.imaging.read import read_indices, read_photo
 from wearwhere.core.imaging.regions import (
@@ -73,6 +74,7 @@ __all__ = [
     "spread_smoothly",
     "touching",
     "transform_points",
+    "unmix",
     "within_area",
     "without_specks",
 ]

@@ -28,8 +28,8 @@ def read_photo(source: object, name: str = "the image") -> Photo:
     if isinstance(source, np.ndarray):
         return Photo(_from_array(source, name), name)
     with _opened(source, name) as (image, name, path):
+        deep = _sixteen_bit(image, path)  # first: once an image is decoded, its depth is forgotten
         metadata = inherited_metadata(image)
-        deep = _sixteen_bit(image, path)
         return Photo(_eight_bit(image) if deep is None else deep, name, metadata)
 
 

@@ -136,6 +136,12 @@ class Window:
         corner = self.box[0] + columns.start * sx, self.box[1] + rows.start * sy
         return Window((*corner, width * sx, height * sy), width, height)
 
+    def area_under(self, other: Window) -> Area:
+        """The rows and columns of this grid that `other` touches."""
+        sx, sy = self.width / self.box[2], self.height / self.box[3]
+        x, y = (other.box[0] - self.box[0]) * sx, (other.box[1] - self.box[1]) * sy
+        return area_of((x, y, other.box[2] * sx, other.box[3] * sy), self.shape)
+
     def from_photo(self, points: np.ndarray) -> np.ndarray:
         """Photo points (..., 2) as window points."""
         return transform_points(self.matrix, points)

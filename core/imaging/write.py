@@ -40,7 +40,7 @@ def encode_edit(suffix: str, image: np.ndarray, original: Photo, layers: Sequenc
     if options["format"] == "TIFF":
         if image.dtype == np.uint16:
             raise ValueError("TIFF is written with 8 bits, and this photo has 16: save it as PNG")
-        options.setdefault("exif", Image.Exif())[_TIFF_XMP] = options["xmp"]
+        options["tiffinfo"] = {**options.pop("exif", {}), _TIFF_XMP: options["xmp"]}
     pixels = Photo(image).pixels if options["format"] == "JPEG" else to_depth(image, np.uint8)
     return _encoded(Image.fromarray(pixels), options)
 

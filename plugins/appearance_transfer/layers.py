@@ -3,10 +3,17 @@
 import cv2
 import numpy as np
 
-from wearwhere.core import Context
-from wearwhere.core.imaging import Layer, Window, grown, softened, spread_nearest
+from wearwhere.core.imaging import (
+    Layer,
+    Window,
+    area_around,
+    grown,
+    softened,
+    spread_nearest,
+    unmix,
+)
 from wearwhere.hooks.figures import Figure, Painting
-from wearwhere.hooks.labels import Label, among
+from wearwhere.hooks.labels import Label
 from wearwhere.hooks.people import Face
 
 # From the bottom up.
@@ -25,69 +32,85 @@ LAYER_OF_LABEL = np.zeros(len(Label), np.uint8)
 for _number, _labels in enumerate(LAYERS.values(), 1):
     LAYER_OF_LABEL[list(_labels)] = _number
 HALO = 3  # working pixels around an old garment that may still hold its colour
+UNDER_HAIR = 2  # working pixels that new cloth runs in under the hair, which is matted back on
+STRANDS = 0.02  # metres
 
 
-def cut_layers(
-    context: Context,
-    target: Figure,
-    layout: np.ndarray,
-    moved: frozenset[Label],
-    painting: Painting,
-    face: Face | None,
-) -> list[Layer]:
-    """`face` is an outline inside which the target's face must keep every pixel."""
-    grid, window, old = target.window, painting.window, target.labels
-    kept = (layout == old) & (old > 0) & ~among(old, moved)
-    new = (layout > 0) & ~kept
-    free = ~_sealed(target, kept, face, window)
+class Cutter:
+    """Knows what a layout changes, and makes the layers that do it."""
 
-    def alpha_of(mask: np.ndarray, sigma: float) -> np.ndarray:
-        soft = grid.carry(softened(mask, sigma), window, smooth=True, extend=True)
-        steep = max(0.9 / grid.scale**0.7, 1)  # edges a pixel or two wide, at any size
-        return cv2.convertScaleAbs(cv2.max((soft - 0.5) * steep + 0.5, 0), alpha=255) * free
+    def __init__(
+        self, target: Figure, layout: np.ndarray, moved: frozenset[Label], window: Window
+    ) -> None:
+        self._target, self._layout, self._window = target, layout, window
+        self.kept = target.kept_in(layout, moved)
+        self.new = (layout > 0) & ~self.kept
+        self._removed = (target.labels > 0) & ~self.kept
+        self.people = (target.labels > 0) | target.others
+        self.hole = grown(self._removed, HALO) & ~self.kept & ~target.others & ~grown(self.new, -2)
 
-    layers = []
-    hole = grown((old > 0) & ~kept, HALO) & ~kept & ~target.others & ~grown(new, -2)
-    if hole.any():
-        people = (old > 0) | target.others
-        fill: Painting = context.call(
-            "fill_background",
-            photo=target.photo,
-            grid=grid,
-            hole=hole,
-            people=people,
-            window=window,
-            seed=context.seed,
+    def layers(self, painting: Painting, fill: Painting, face: Face | None) -> list[Layer]:
+        """`face` is an outline inside which the target's face must keep every pixel."""
+        grid, window, new, kept = self._target.window, self._window, self.new, self.kept
+        free = ~self._sealed(face)
+        behind = self._alpha(self.hole & ~(new & grown(kept, 2))) * free
+        clear = self._transparent_behind()
+        layers = [
+            Layer.cropped("Background", fill.pixels, behind * ~clear, window),
+            Layer.cropped("Erased", fill.pixels, behind * clear, window, erases=True),
+        ]
+        hair = kept & (self._layout == Label.HAIR)
+        tucked = (grown(new, 1) & kept) | (grown(new & self._removed, UNDER_HAIR) & hair)
+        # The layers share one painting, so hard borders between them show no seam.
+        alpha = self._alpha(new | tucked) * free
+        kinds = LAYER_OF_LABEL.take(self._layout)
+        owner = grid.carry(spread_nearest(kinds, new), window, extend=True)
+        present = np.bincount(kinds[new], minlength=len(LAYERS) + 1)
+        for number, name in enumerate(LAYERS, 1):
+            if present[number]:
+                layers.append(
+                    Layer.cropped(name, painting.pixels, alpha * (owner == number), window)
+                )
+        layers.append(self._hair_edge(hair, cv2.max(alpha, behind)))
+        return [layer for layer in layers if layer]
+
+    def _alpha(self, mask: np.ndarray) -> np.ndarray:
+        """`mask` at full size, uint8, with an edge a pixel or two wide whatever that size is."""
+        grid = self._target.window
+        soft = grid.carry(softened(mask, 0.8), self._window, smooth=True, extend=True)
+        steep = 255 * max(0.9 / grid.scale**0.7, 1)
+        return cv2.addWeighted(soft, steep, soft, 0, 127.5 - steep / 2, dtype=cv2.CV_8U)
+
+    def _hair_edge(self, hair: np.ndarray, painted: np.ndarray) -> Layer | None:
+        """The strands that lay on the old clothes, lifted off them to lie on the new."""
+        target, reach = self._target, STRANDS * self._target.metre
+        meeting = grown(hair, 2) & self._removed
+        if not meeting.any():
+            return None
+        area = area_around(meeting, 3 * reach)
+        grid = target.window.part(area)
+        full = self._window.area_under(grid)
+        on = self._window.part(full)
+        pixels = target.photo.pixels[on.slices]
+        colours, alpha = unmix(
+            pixels, on, target.pixels[area], grid, hair[area], self._removed[area], reach
         )
-        alpha = alpha_of(hole & ~(new & grown(kept, 2)), 0.8)
-        clear = _transparent_behind(target, people, window)
-        layers.append(Layer.cropped("Background", fill.pixels, alpha * ~clear, window))
-        layers.append(Layer.cropped("Erased", fill.pixels, alpha * clear, window, erases=True))
+        return Layer.cropped("Hair edge", colours, alpha * (painted[full] > 0), on)
 
-    # Layers share one painting, so hard borders between them show no seam.
-    alpha = alpha_of(new | (grown(new, 1) & kept), 0.8)
-    owner = grid.carry(spread_nearest(LAYER_OF_LABEL.take(layout), new), window, extend=True)
-    present = np.bincount(LAYER_OF_LABEL.take(layout[new]), minlength=len(LAYERS) + 1)
-    for number, name in enumerate(LAYERS, 1):
-        if present[number]:
-            layers.append(Layer.cropped(name, painting.pixels, alpha * (owner == number), window))
-    return [layer for layer in layers if layer]
+    def _sealed(self, face: Face | None) -> np.ndarray:
+        """At full size: what no soft edge may touch. That is the face, and the neighbours."""
+        target, window = self._target, self._window
+        own = target.others | (self.kept & (target.labels == Label.FACE))
+        sealed = target.window.carry(own, window).astype(np.uint8)
+        if face is not None and len(face.hull):
+            cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)
+            return grown(sealed.view(bool), 1)
+        return sealed.view(bool)
 
-
-def _sealed(target: Figure, kept: np.ndarray, face: Face | None, window: Window) -> np.ndarray:
-    """On `window`: what no soft edge may touch. That is the face, and the neighbours."""
-    sealed = target.window.carry(target.others | (kept & (target.labels == Label.FACE)), window)
-    sealed = sealed.astype(np.uint8)
-    if face is not None and len(face.hull):
-        cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)
-        sealed = cv2.dilate(sealed, np.ones((3, 3)))
-    return sealed.view(bool)
-
-
-def _transparent_behind(target: Figure, people: np.ndarray, window: Window) -> np.ndarray:
-    """On `window`: where the nearest background is transparent, and nothing needs filling."""
-    stored = target.photo.stored
-    if stored.shape[2] == 3:
-        return np.zeros(window.shape, bool)
-    clear = window.carry(stored[window.slices][..., 3] == 0, target.window, extend=True)
-    return target.window.carry(spread_nearest(clear, ~grown(people, HALO)), window, extend=True)
+    def _transparent_behind(self) -> np.ndarray:
+        """At full size: where the nearest background is transparent, and nothing needs filling."""
+        stored, grid, window = self._target.photo.stored, self._target.window, self._window
+        if stored.shape[2] == 3:
+            return np.zeros(window.shape, bool)
+        clear = window.carry(stored[window.slices][..., 3] == 0, grid, extend=True)
+        return grid.carry(spread_nearest(clear, ~grown(self.people, HALO)), window, extend=True)

@@ -35,8 +35,7 @@ def warp_layout(
         np.copyto(layout[piece.area], dressed, where=dressed > 0)
     if cut == "target":
         layout = _in_old_outline(layout, warp, old, moved)
-    else:
-        layout = _tidied(layout, target, moved)
+    layout = _tidied(layout, target, moved)
     # What stays gives way only to something new. A bare foot goes with its old shoe.
     stays = (old > 0) & ~among(old, moved)
     stays &= ~(among(pattern.sections, FEET) & (layout == 0) & (Label.SHOES in moved))

@@ -22,6 +22,7 @@ PARTS = (
     "skin",
     "all",
 )
+HARMONIZE = 0.5
 
 
 def _about(role: str) -> tuple[Parameter, Parameter]:
@@ -40,6 +41,12 @@ def operations() -> list[Operation]:
         Parameter("target", Kind.EDITED_PHOTO, "the photo of the person to dress"),
         Parameter("parts", Kind.CHOICES, "what to move, one or more of", "outfit", PARTS),
         Parameter("cut", Kind.CHOICE, "whose outline", "auto", ("auto", "source", "target")),
+        Parameter(
+            "harmonize", Kind.NUMBER, "how far cloth takes the target's light, 0 to 1", HARMONIZE
+        ),
+        Parameter(
+            "both", Kind.SWITCH, "also dress SOURCE in TARGET's clothes, as OUT-reverse", False
+        ),
         *_about("source"),
         *_about("target"),
     )
@@ -59,4 +66,6 @@ def _demo(context: Context) -> Result:
     from wearwhere.core.imaging import read_photo
 
     source, target = (read_photo(context.models.path(n)) for n in ("astronaut", "grace-hopper"))
-    return _transfer(context, source=source, target=target, parts=("outfit",), cut="auto")
+    return _transfer(
+        context, source=source, target=target, parts=("outfit",), cut="auto", harmonize=HARMONIZE
+    )

@@ -8,7 +8,6 @@ from wearwhere.core.imaging import (
     Area,
     Window,
     area_around,
-    area_of,
     blend,
     grown,
     softened,
@@ -18,7 +17,13 @@ from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.figures import Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
-from wearwhere.plugins.appearance_transfer.skin import rounded, seam_gain, skin_tone, typical_colour
+from wearwhere.plugins.appearance_transfer.skin import (
+    retoned,
+    rounded,
+    seam_gain,
+    skin_tone,
+    typical_colour,
+)
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 
@@ -32,9 +37,7 @@ class Canvas:
 
     def under(self, area: Area) -> tuple[Window, np.ndarray]:
         """The full-size window under `area`, and a view of its pixels."""
-        x, y, width, height = self.grid.part(area).box
-        left, top = self.window.box[:2]
-        own = area_of((x - left, y - top, width, height), self.window.shape)
+        own = self.window.area_under(self.grid.part(area))
         return self.window.part(own), self.pixels[own]
 
     def enlarged(self, area: Area, values: np.ndarray) -> np.ndarray:
@@ -66,7 +69,7 @@ def synthesise(
     seed: int,
 ) -> Painting:
     labels = layout.on(target.window)
-    kept = (labels == target.labels) & (labels > 0) & ~among(labels, moved)
+    kept = target.kept_in(labels, moved)
     new = (labels > 0) & ~kept
     own_hands = new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
     materials = MATERIAL.take(labels)
@@ -85,7 +88,7 @@ def synthesise(
         area = area_around(own_hands, 2 * OVERHANG)
         colours = target.photo.view(canvas.under(area)[0])
         if tones[0] is not None and tones[1] is not None:
-            colours = _scaled(colours, tones[0] / tones[1])
+            colours = retoned(colours, tones[1], tones[0])
         _lay(canvas, area, colours, own_hands[area], reached)
     holes = new & ~done & ~own_hands
     real = done | (grown(kept, -2) & ~reached)
@@ -99,7 +102,7 @@ def synthesise(
                 canvas, small, holes & own, real & own, labels, body_colours, reached, seed
             )
     _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, ALL_SKIN))
-    return Painting(canvas.pixels, window)
+    return Painting(canvas.pixels, window, holes)
 
 
 def _read(
@@ -114,11 +117,7 @@ def _read(
     whole = skin_tone(source)
     # Between this limb's own tone and the whole body's: a limb in shade stays a little darker.
     was = typical_colour(own) if whole is None else typical_colour(own) ** 0.7 * whole**0.3
-    return _scaled(colours, tone / was)
-
-
-def _scaled(colours: np.ndarray, gain: np.ndarray) -> np.ndarray:
-    return cv2.transform(colours, np.diag(gain))
+    return retoned(colours, was, tone)
 
 
 def _lay(
@@ -127,7 +126,7 @@ def _lay(
     """Paint `mask`: softly over what is already painted, and a little beyond where nothing is."""
     overhang = grown(mask, OVERHANG + 1)
     fresh = softened(overhang & ~reached[area], 0.5)
-    canvas.paint(area, colours, np.maximum(softened(mask, 0.7), (2 * fresh).clip(0, 1)))
+    canvas.paint(area, colours, np.maximum(softened(mask, 1.1), (2 * fresh).clip(0, 1)))
     reached[area] |= overhang
 
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core import Context, InputError
-from wearwhere.core.imaging import closed, grown, pixel_grid, touching
+from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
-from wearwhere.hooks.people import Joint
+from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import WAIST, Skeleton
 
 LABELS = {
@@ -25,7 +24,8 @@ LABELS = {
 OUTFIT = ("top", "bottom", "shoes")
 LEAST_AREA = 0.002  # square metres: anything smaller is the parser's noise
 LEAST_SMALL_AREA = 0.0003  # for jewellery
-SAME_LENGTH = 0.07  # of a limb
+HEAD_SHOT = 0.02  # square metres of the trunk in view
+SAME_LENGTH = 0.14  # of a limb
 
 
 def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
@@ -40,26 +40,32 @@ def select(
     context: Context, parts: tuple[str, ...], source: Figure, target: Figure
 ) -> tuple[list[str], frozenset[Label], Figure, Figure]:
     """The parts that can move, their labels, and the figures with dresses divided if need be."""
-    source, target = _with_covered_head(source), _with_covered_head(target)
     everything = "all" in parts
-    source, target = _glasses_as_face(source), _glasses_as_face(target)
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
     named = [part for part in LABELS if part in wanted and (part != "outer" or "top" not in wanted)]
-    areas = np.bincount(_divided(source).labels.ravel(), minlength=len(Label)) / source.metre**2
+    divided = _divided(source), _divided(target)
+    areas, worn = (
+        np.bincount(f.labels.ravel(), minlength=len(Label)) / f.metre**2 for f in divided
+    )
     moving = []
     for part in named:
         least = LEAST_SMALL_AREA if part == "accessories" else LEAST_AREA
         shown = sum(areas[label] for label in LABELS[part]) > least
         if part == "bottom" and _cut_shorter(source, target):
             shown = False
+        if part in ("top", "outer") and _only_a_collar(source, target):
+            shown = False
         # In a full transfer, having no hat is part of the look.
         if shown or (everything and part in ("headwear", "accessories")):
             moving.append(part)
     if not moving:
-        raise InputError(f"{source.photo.name}: this person shows no {' or '.join(named)} to move")
+        why = (
+            "; little more than the head is in the photo" if _only_a_collar(source, target) else ""
+        )
+        what = " or ".join(named)
+        raise InputError(f"{source.photo.name}: this person shows no {what} to move{why}")
     for part in named:
-        worn = among(_divided(target).labels, LABELS[part]).sum() > LEAST_AREA * target.metre**2
-        if part not in moving and (worn or part in parts):
+        if part not in moving and (worn[list(LABELS[part])].sum() > LEAST_AREA or part in parts):
             context.warn(f"{source.photo.name} does not show the {part}, so the target's stays")
 
     moved = {label for part in moving for label in LABELS[part]}
@@ -67,42 +73,19 @@ def select(
         return moving, frozenset(moved | {Label.DRESS, Label.BELT}), source, target
     if "bottom" in moving:
         moved |= {Label.BELT}
-    return moving, frozenset(moved), _divided(source), _divided(target)
+    return moving, frozenset(moved), *divided
 
 
 def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:
     """The paper's rule: the same kinds of garment, to about the same lengths."""
     kinds = sorted(moved & (GARMENTS | {Label.SHOES}) - {Label.BELT})
     return bool(kinds) and bool(
-        np.abs(_coverage(source, kinds) - _coverage(target, kinds)).max() < SAME_LENGTH * 2
+        np.abs(_coverage(source, kinds) - _coverage(target, kinds)).max() < SAME_LENGTH
     )
 
 
 def _expanded(part: str) -> tuple[str, ...]:
     return OUTFIT if part == "outfit" else (part,)
-
-
-def _with_covered_head(figure: Figure) -> Figure:
-    """With a hood or headscarf as headwear: changing clothes never uncovers someone's head."""
-    skeleton, labels = Skeleton(figure), figure.labels
-    head, cloth = figure.raster.parts == Part.HEAD, among(labels, GARMENTS | {Label.HEADWEAR})
-    grid = pixel_grid(labels.shape)
-    eyes = figure.project(figure.fit.keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0))
-    crown = grown(head, 0.03 * figure.metre) & (skeleton.level(grid) < skeleton.level(eyes))
-    if (cloth & crown).sum() <= (labels[crown] == Label.HAIR).sum():
-        return figure
-    # A hat alone has hair or skin below it. Cloth that runs on from it is the same covering.
-    around = cloth & grown(head, 0.1 * figure.metre) & (skeleton.level(grid) < -1)
-    covering = touching(around, crown)
-    covering |= touching(labels == Label.SCARF, grown(covering, 2))
-    return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), labels))
-
-
-def _glasses_as_face(figure: Figure) -> Figure:
-    """What is worn on the face goes with it: the eyes behind glasses cannot be invented."""
-    face, worn = figure.labels == Label.FACE, figure.labels == Label.ACCESSORIES
-    glasses = touching(worn, closed(face, 0.04 * figure.metre)) & grown(face, 0.04 * figure.metre)
-    return replace(figure, labels=np.where(glasses, np.uint8(Label.FACE), figure.labels))
 
 
 def _divided(figure: Figure) -> Figure:
@@ -143,12 +126,22 @@ def _cut_shorter(source: Figure, target: Figure) -> bool:
     return not ended and _legs_in_view(source) < _legs_in_view(target) - 0.3
 
 
+def _only_a_collar(source: Figure, target: Figure) -> bool:
+    """Whether the source is a head shot, and the target needs far more cloth than it shows."""
+    seen = []
+    for figure in (source, target):
+        body = among(figure.raster.parts, (Part.CHEST, Part.MIDDLE_SPINE, Part.LOWER_SPINE))
+        seen.append((body & (figure.labels > 0)).sum() / figure.metre**2)
+    return bool(seen[0] < HEAD_SHOT and seen[1] > 3 * seen[0])
+
+
 def _coverage(figure: Figure, kinds: list[Label]) -> np.ndarray:
     """(limbs, kinds): the share of the trunk, arms and legs that each kind of garment covers."""
-    limbs = LIMB_OF_PART[figure.raster.parts]
-    counted = among(figure.labels, GARMENTS | {Label.SHOES, Label.SKIN, Label.LEGS})
-    table = np.zeros((len(Limb) + 1, len(Label)))
-    np.add.at(table, (limbs[counted], figure.labels[counted]), 1)
+    cells = LIMB_OF_PART.take(figure.raster.parts[::2, ::2]) * len(Label) + figure.labels[::2, ::2]
+    table = np.bincount(cells.ravel(), minlength=(len(Limb) + 1) * len(Label)).reshape(
+        -1, len(Label)
+    )
+    table *= among(np.arange(len(Label)), GARMENTS | BARE | {Label.SHOES})
     groups = [(Limb.TRUNK,), (Limb.LEFT_ARM, Limb.RIGHT_ARM), (Limb.LEFT_LEG, Limb.RIGHT_LEG)]
     table = np.array([table[list(group)].sum(axis=0) for group in groups])
     return (table / table.sum(axis=1, keepdims=True).clip(1))[:, kinds]

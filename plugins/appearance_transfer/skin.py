@@ -7,6 +7,8 @@ from wearwhere.core.imaging import distance_to, grown, spread_smoothly
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
+LUMA = np.array([0.299, 0.587, 0.114])
+CONTRAST = 0.88
 LIMB_RADIUS = 0.04  # metres
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
@@ -21,6 +23,16 @@ def typical_colour(colours: np.ndarray) -> np.ndarray:
     """Of `colours` (N, 3), leaving out shadows and highlights."""
     order = np.argsort(colours.sum(axis=1, dtype=np.int32), kind="stable")
     return colours[order[int(0.4 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0) + 1
+
+
+def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarray:
+    """`colours` (H, W, 3) of typical colour `was`, with that made `tone`.
+
+    Mostly the shading is kept: scaling each channel alone would turn faint blotches garish.
+    """
+    shading = np.outer(tone, LUMA) / (LUMA @ was)
+    linear = CONTRAST * (0.7 * shading + 0.3 * np.diag(tone / was))
+    return cv2.transform(colours, np.column_stack([linear, (1 - CONTRAST) * tone]))
 
 
 def rounded(colours: np.ndarray, skin: np.ndarray, metre: float) -> np.ndarray:
@@ -46,5 +58,8 @@ def seam_gain(
 
     ratios = np.zeros(painted.shape, np.float32)
     ratios[seam] = np.log(nearby(original, theirs) / nearby(painted, ours)).clip(-0.5, 0.5)
+    brightness = ratios[seam].mean(axis=1, keepdims=True)
+    ratios[seam] = brightness + (ratios[seam] - brightness).clip(-0.12, 0.12)  # skin has one hue
     far = ~grown(seam, 2 * SEAM_REACH * metre)
-    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), (5, 5)))
+    side = 2 * round(0.02 * metre) + 1
+    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), (side, side)))

@@ -31,4 +31,4 @@ def fill_background(
         step = spread_smoothly(cv2.subtract(small, guess, dtype=cv2.CV_32F), rim)
         step = grid.carry(cv2.blur(step, (5, 5)), window, smooth=True, extend=True)
         filled = cv2.add(filled, step, dtype=cv2.CV_8U)
-    return Painting(filled, window)
+    return Painting(filled, window, hole)

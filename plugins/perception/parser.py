@@ -24,7 +24,7 @@ from wearwhere.plugins.perception.network import Chances, parse
 from wearwhere.plugins.perception.prompt import crop_around
 
 LONGEST = 1024
-EDGE_CELLS = 3
+EDGE_CELLS = 4
 FLECK = 0.3  # of a face's width
 # Labels that split one kind of thing. Their chances are pooled, or a split vote would lose.
 KIN = (

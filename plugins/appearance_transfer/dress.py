@@ -1,0 +1,101 @@
+"""Dressing one figure in another's clothes: the first paper's stages, each through its hook."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import Layer, Window, grown, intersect_boxes, spread_nearest
+from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
+from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.hooks.modesty import keep_covered
+from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
+from wearwhere.hooks.people import Face
+from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
+from wearwhere.plugins.appearance_transfer.layers import Cutter
+
+ON_THE_FACE = frozenset({Label.FACE, Label.HAIR, Label.HEADWEAR})
+
+
+@dataclass(frozen=True, eq=False)
+class Dressed:
+    """`layout` and `invented` are on the target's grid; `new` marks what was painted."""
+
+    layers: list[Layer]
+    layout: np.ndarray
+    new: np.ndarray
+    invented: np.ndarray
+
+
+def dress(
+    context: Context,
+    source: Figure,
+    target: Figure,
+    moved: frozenset[Label],
+    cut: str,
+    harmonize: float,
+    face: Face | None,
+    steps: str = "",
+) -> Dressed:
+    """`face` outlines the target's. `steps` is the prefix of this run's `--steps` pictures."""
+    pair, seed = {"source": source, "target": target}, context.seed
+    match: Correspondence = context.call("correspondence", **pair)
+    warp: Warp
+    warp, body_colours = context.together(
+        lambda: context.call("warp_garments", **pair, correspondence=match, moved=moved),
+        lambda: transfer_body_colours(context, source, target, match, moved),
+    )
+    proposed: Labels = context.call("warp_layout", **pair, warp=warp, moved=moved, cut=cut)
+    index = keep_covered(
+        proposed.on(target.window), target, source if Label.FACE in moved else target
+    )
+    window = Window.over(intersect_boxes(target.window.box, target.photo.box))
+    cutter = Cutter(target, index, moved, window)
+
+    def paint() -> Painting:
+        layout = Labels(index, target.window)
+        inputs = {"warp": warp, "layout": layout, "moved": moved, "body_colours": body_colours}
+        painting: Painting = context.call("synthesise", **pair, **inputs, window=window, seed=seed)
+        # The target's own skin tone and clothes are in the target's light already.
+        cloth = cutter.new & among(index, moved if Label.SKIN in moved else moved - ALL_SKIN)
+        if harmonize == 0 or not cloth.any():
+            return painting
+        cloth = spread_nearest(cloth, cutter.new) & grown(cutter.new, 4)
+        inputs = {"painting": painting, "cloth": cloth, "amount": harmonize}
+        harmonised: Painting = context.call("harmonise", **pair, **inputs, seed=seed)
+        return harmonised
+
+    def fill() -> Painting:
+        masks = {"grid": target.window, "hole": cutter.hole, "people": cutter.people}
+        filled: Painting = context.call(
+            "fill_background", photo=target.photo, **masks, window=window, seed=seed
+        )
+        return filled
+
+    painting, background = context.together(paint, fill)
+    layers = cutter.layers(painting, background, None if moved & ON_THE_FACE else face)
+
+    pictures = {
+        "source-labels": lambda: tinted(source.pixels, source.labels, LABEL_COLOURS),
+        "source-fit": lambda: tinted(source.pixels, source.raster.parts, DISTINCT_COLOURS),
+        "target-labels": lambda: tinted(target.pixels, target.labels, LABEL_COLOURS),
+        "target-fit": lambda: tinted(target.pixels, target.raster.parts, DISTINCT_COLOURS),
+        "barycentric": lambda: cv2.copyTo(body_colours, target.raster.parts, target.pixels // 2),
+        "warp": lambda: _draw_warp(warp, source, target),
+        "layout": lambda: tinted(target.pixels, index, LABEL_COLOURS),
+        "invented": lambda: tinted(target.pixels, painting.invented.view("u1"), DISTINCT_COLOURS),
+    }
+    for name, draw in pictures.items():
+        context.step(steps + name, draw)
+    return Dressed(layers, index, cutter.new, painting.invented)
+
+
+def _draw_warp(warp: Warp, source: Figure, target: Figure) -> np.ndarray:
+    """Real pixels, and label colours where a piece was hidden."""
+    picture = target.pixels // 3
+    for piece in warp.pieces:
+        real = source.photo.sample(piece.field, target.metre / source.fit.pixels_per_metre)
+        colours = np.where(piece.shown[..., None], real, LABEL_COLOURS[piece.labels])
+        np.copyto(picture[piece.area], colours, where=piece.labels[..., None] > 0)
+    return picture
