@@ -117,10 +117,10 @@ class Context:
         return _digest(repr((hook, plugin, self._registry.load(plugin), named)).encode())
 
     def _key(self, value: object) -> str:
-        """A stage's answer is named by how it was made, and anything else by its content."""
-        if origin := self._origins.get(id(value)):
-            return self._stage_key(origin.hook, origin.inputs)
-        return getattr(value, "key", None) or _digest(pickle.dumps(value))
+        """A stage's answer is named by how it was made; anything else by its `key` or content."""
+        origin = self._origins.get(id(value))
+        made = self._stage_key(origin.hook, origin.inputs) if origin else ""
+        return made + getattr(value, "key", "") or _digest(pickle.dumps(value))
 
 
 def _digest(data: bytes) -> str:

@@ -4,6 +4,7 @@ Space is in metres, with x to the right, y down and z away from the camera. A bo
 upright and faces the camera, so +x is its own left.
 """
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,6 +53,12 @@ class Body:
     shapes: np.ndarray
     joint_shapes: np.ndarray
     keypoints: np.ndarray
+
+    @cached_property
+    def key(self) -> str:
+        """Names the content, for the cache: a plugin may read its body from any file."""
+        arrays = (self.surface.rest, self.surface.skinning, self.shapes, self.keypoints)
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,12 @@ class Figure:
         """Where the person could be without showing: beyond the photo, or behind a neighbour."""
         return self.others | ~self.photo.inside(self.window)
 
+    @cached_property
+    def relief(self) -> np.ndarray:
+        """The mesh's disparity (H, W) float32, from 0 far behind the hips to 1 well before them."""
+        depth = 1 / np.maximum(self.raster.disparity, 1e-3)
+        return (0.5 + 1.5 * (np.float32(self.fit.joints[0, 2]) - depth)).clip(0, 1)
+
     def kept_in(self, layout: np.ndarray, moved: frozenset[Label]) -> np.ndarray:
         """Where this person keeps their own pixels, once they wear `layout` (H, W)."""
         return (layout == self.labels) & (layout > 0) & ~among(layout, moved)

@@ -156,6 +156,14 @@ class Window:
         sx, sy = self.box[2] / self.width, self.box[3] / self.height
         return (self.box[0] + x * sx, self.box[1] + y * sy, width * sx, height * sy)
 
+    def shrink(self, pixels: np.ndarray, to: Window) -> np.ndarray:
+        """Carry a picture smoothly to a grid that may be much coarser."""
+        if to.scale > 0.5 * self.scale:
+            return self.carry(pixels, to, smooth=True, extend=True).copy()
+        small = self.resized(to.scale / self.scale)
+        pixels = cv2.resize(pixels, (small.width, small.height), interpolation=cv2.INTER_AREA)
+        return small.carry(pixels, to, smooth=True, extend=True)
+
     def carry(
         self, array: np.ndarray, to: Window, smooth: bool = False, extend: bool = False
     ) -> np.ndarray:

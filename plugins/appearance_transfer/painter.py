@@ -49,12 +49,7 @@ class Canvas:
         pixels[:] = blend(pixels, colours, self.enlarged(area, alpha))
 
     def small(self) -> np.ndarray:
-        pixels = self.pixels
-        if (factor := self.grid.scale) < 0.5:
-            size = self.window.resized(factor)
-            pixels = cv2.resize(pixels, (size.width, size.height), interpolation=cv2.INTER_AREA)
-            return size.carry(pixels, self.grid, smooth=True)
-        return self.window.carry(pixels, self.grid, smooth=True).copy()
+        return self.window.shrink(self.pixels, self.grid)
 
 
 @hookimpl

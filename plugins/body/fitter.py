@@ -1,15 +1,14 @@
 """The `fit` hook: Gauss-Newton on pose, shape and camera, from joints and segmentation."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
 from wearwhere.core import hookimpl
-from wearwhere.core.imaging import Photo, Window, box_around
+from wearwhere.core.imaging import Photo
 from wearwhere.hooks.bodies import Body, Camera, Fit
-from wearwhere.hooks.labels import Label, Labels, Part, Parts
+from wearwhere.hooks.labels import Labels, Part, Parts
 from wearwhere.hooks.people import Joint, Joints
+from wearwhere.plugins.body.cross_check import both, cross_checked
 from wearwhere.plugins.body.outline import Outline, Pulls, robust
 from wearwhere.plugins.body.prior import Prior
 from wearwhere.plugins.body.rasteriser import vertex_normals
@@ -19,8 +18,7 @@ DISTANCE = 5.0  # metres. One person says little about perspective, so this is a
 JOINT_STEPS, OUTLINE_STEPS = 7, 14
 DAMPING = 25.0
 LONGEST_STEP = 0.6
-JOINT_REACH, HAND_REACH = 0.12, 0.06  # metres
-SURE = 0.75
+JOINT_REACH = 0.12  # metres
 # Metres by which detected joints usually miss.
 JOINT_SPREADS = {"NOSE": 0.012, "EYE": 0.012, "EAR": 0.02, "HIP": 0.03, "KNUCKLES": 0.025}
 JOINT_SPREAD = 0.018
@@ -43,7 +41,7 @@ Rows = tuple[np.ndarray, np.ndarray]  # a weighted Jacobian (M, size) and its re
 
 @hookimpl
 def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) -> Fit:
-    problem = _Problem(body, _without_imagined_hands(joints, labels))
+    problem = _Problem(body, cross_checked(joints, labels))
     state = problem.first_guess()
     for _ in range(JOINT_STEPS):
         state = problem.step(state)
@@ -63,23 +61,8 @@ def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) 
     )
 
 
-def _without_imagined_hands(joints: Joints, labels: Labels) -> Joints:
-    """A detector folds arms that leave the frame back into it, with middling confidence."""
-    confidence = joints.confidence.copy()
-    reach = HAND_REACH * joints.pixels_per_metre
-    for elbow, wrist, knuckles in zip(*map(_both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True):
-        around = labels.on(Window.over(box_around(joints.points[[wrist, knuckles]], reach), 32))
-        if confidence[[elbow, wrist]].max() < SURE and Label.HANDS not in around:
-            confidence[[wrist, knuckles]] = 0
-    return replace(joints, confidence=confidence)
-
-
 def _shift(state: np.ndarray) -> np.ndarray:
     return np.array([state[-3], state[-2], DISTANCE])
-
-
-def _both(name: str) -> list[Joint]:
-    return [Joint[f"LEFT_{name}"], Joint[f"RIGHT_{name}"]]
 
 
 class _Problem:
@@ -111,7 +94,7 @@ class _Problem:
     def first_guess(self) -> np.ndarray:
         """The usual pose, turned as the trunk is and laid over it."""
         state = self._prior.usual.copy()
-        trunk = _both("SHOULDER") + _both("HIP")
+        trunk = both("SHOULDER") + both("HIP")
         model = self.rig.pose(state).points[self._keypoints[trunk]]
         world = self._joints.world[trunk]
         left, _, right = np.linalg.svd((world - world.mean(0)).T @ (model - model.mean(0)))
@@ -146,10 +129,10 @@ class _Problem:
 
     def _depth_evidence(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Pairs of joints (M, 2), their differences in depth, and weights."""
-        spreads = {tuple(_both(name)): spread for name, spread in ACROSS.items()}
+        spreads = {tuple(both(name)): spread for name, spread in ACROSS.items()}
         for (start, end), spread in ALONG.items():
-            spreads |= dict.fromkeys(zip(_both(start), _both(end), strict=True), spread)
-        trunk = list(zip(_both("SHOULDER"), _both("HIP"), strict=True))
+            spreads |= dict.fromkeys(zip(both(start), both(end), strict=True), spread)
+        trunk = list(zip(both("SHOULDER"), both("HIP"), strict=True))
         pairs = np.array([*spreads, *trunk])
         rest, world = self.rig.rest[self._keypoints], self._joints.world
         lengths = np.linalg.norm(rest[pairs[:, 0]] - rest[pairs[:, 1]], axis=1)

@@ -16,6 +16,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.people import SEEN, Head, Joint, Person
 from wearwhere.plugins.perception.backbone import PATCH
 from wearwhere.plugins.perception.blazeface import find_faces, tiles_over
+from wearwhere.plugins.perception.headless import find_headless
 from wearwhere.plugins.perception.joints import follow
 from wearwhere.plugins.perception.network import find_heads
 
@@ -23,6 +24,7 @@ GLANCE_PATCHES, SEARCH_PATCHES = 170, 760
 PORTRAIT_HEAD = 0.04  # of the photo's longer side: a smaller head leaves room for a crowd
 BYSTANDER = 0.5  # of the largest head
 SMALLEST_TILE = 160
+BEHIND, CROWD = 0.75, 6  # a few short figures may be passers-by behind someone cut off at the neck
 MOST_PEOPLE = 250
 SURE_FACE, SURE_HEAD, LIKELY_HEAD = 0.75, 0.55, 0.35
 
@@ -38,7 +40,10 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     if not _is_portrait(photo, _merged(faces + heads)):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
-    return _people(context, photo, _merged(faces), _merged(heads))
+    people = _people(context, photo, _merged(faces), _merged(heads))
+    if all(person.box[3] < BEHIND * photo.box[3] for person in people) and len(people) < CROWD:
+        people += find_headless(context, photo)
+    return people
 
 
 def _is_portrait(photo: Photo, hits: list[Hit]) -> bool:
