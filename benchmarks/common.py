@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from wearwhere.core import Host
+from training.street import labelled_photos
+from wearwhere.core import Host, Result
 
 
 def options(description: str | None) -> argparse.Namespace:
@@ -60,12 +61,26 @@ def measuring_pairs(data: Path) -> list[tuple[Path, Path]]:
     return [(data / "street" / row["source"], data / "street" / row["target"]) for row in rows]
 
 
+def seeded_pairs(data: Path) -> list[tuple[Path, Path]]:
+    """100 pairs of the measuring split, in which no photo is a source or a target twice."""
+    photos = np.random.default_rng(0).permutation(labelled_photos(data, measuring=True))
+    return list(zip(photos[:100], photos[1:101], strict=True))
+
+
+def face_mask(host: Host, target: Path, result: Result) -> np.ndarray:
+    """The hull that `analyze` gives for the face of the person whom `result` dressed."""
+    people = host.run("analyze", photo=target).details["people"]
+    hull = np.array(people[result.details["target_person"]["number"] - 1]["face"]).reshape(-1, 2)
+    mask = np.zeros(result.image.shape[:2], np.uint8)
+    return cv2.fillConvexPoly(mask, hull.round().astype(np.int32), 1) > 0 if len(hull) else mask > 0
+
+
 def report(name: str, value: float, least: float | None = None, most: float | None = None) -> None:
-    verdict = ""
-    if least is not None:
-        verdict = f"at least {least:g}: {'met' if value >= least else 'MISSED'}"
-    if most is not None:
-        verdict = f"at most {most:g}: {'met' if value <= most else 'MISSED'}"
+    limits = [
+        f"{word} {x:g}" for word, x in (("at least", least), ("at most", most)) if x is not None
+    ]
+    met = (least is None or value >= least) and (most is None or value <= most)
+    verdict = f"{', '.join(limits)}: {'met' if met else 'MISSED'}" if limits else ""
     print(f"{name:58}{value:8.3f}  {verdict}".rstrip(), flush=True)
 
 

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tqdm import tqdm
 
-from benchmarks.common import Analysis, measuring_pairs, options, report, save_sheet
+from benchmarks.common import face_mask, measuring_pairs, options, report, save_sheet
 from training.street import read_labels
 from wearwhere.core import Host
 from wearwhere.core.imaging import distance_to, read_photo
@@ -16,17 +15,14 @@ PAIRS_A_SHEET = 10
 
 
 def main(data: Path, out: Path) -> None:
-    host = Host(cache=False)
+    host = Host(cache=out / "cache")
     untouched = next(m.measure for m in host.gather("metrics") if m.name == "untouched")
     faces, backgrounds, pictures = [], [], []
     for source, target in tqdm(measuring_pairs(data), leave=False):
         result = host.run("transfer", source=source, target=target)
         before, person = read_photo(target).pixels, read_labels(target) > 0
-        hull = Analysis.of(host, target).people[result.details["target_person"]["number"] - 1][
-            "face"
-        ]
-        if hull:
-            face = cv2.fillConvexPoly(0 * person.view("u1"), np.rint(hull).astype("i4"), 1) > 0
+        face = face_mask(host, target, result)
+        if face.any():
             faces.append(untouched(before[face], result.image[face]) == 1)
         far = distance_to(person) > FAR * np.ptp(np.nonzero(person)[0])
         backgrounds.append(untouched(before[far], result.image[far]) == 1)

@@ -71,7 +71,7 @@ def main(data: Path, out: Path) -> None:
     report("New 550x830 pair, models loaded, median of 40", np.median(new) / y, most=4)
     report("  the mean", np.mean(new) / y)
     report("  the slowest", max(new) / y)
-    report("The same pair again with other parts", np.median(again) / y)
+    report("The same pair again with other parts", np.median(again) / y, most=1.5)
     report("Two 12-megapixel photos", np.median(large) / y)
     report("The command from cold, models on disk", np.median(cold) / y)
     report("--help", np.median(helps) / y)

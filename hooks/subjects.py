@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from wearwhere.core import Context, InputError, Pick
+from wearwhere.core import Context, InputError
 from wearwhere.core.imaging import (
     Box,
     Photo,
@@ -127,6 +127,11 @@ class Subject:
         mesh, person = self.raster(window).mask & counted, (labels > 0) & counted
         return float((mesh & person).sum() / max((mesh | person).sum(), 1))
 
+    def has_head_in(self, labels: np.ndarray) -> bool:
+        """Whether a map (H, W) of the whole photo marks this person's head."""
+        x, y = self.person.head.centre.clip(0, np.array(labels.shape[::-1]) - 1).astype(int)
+        return bool(labels[y, x])
+
     def summary(self) -> dict[str, Any]:
         box = [round(value) for value in Window.over(self.box).box]
         return {"number": self.number, "box": box, "fit_iou": round(self.fit_iou, 3)}
@@ -152,9 +157,7 @@ class Subject:
         window = Window.over(grow_box(whole.box_of(public), 2), 1024)
         index = whole.carry(public, window).copy()
         parsed = self.claim.on(window)
-        if any(
-            _covers_head(public, other) for other in self.company if other.person != self.person
-        ):
+        if any(other.has_head_in(public) for other in self.company if other.person != self.person):
             # A map of everyone, such as labels.png: each pixel goes to the nearest person.
             others = sum(o.claim.certainty_on(window) > 0 for o in self.company) > (parsed > 0)
             index *= spread_nearest(parsed > 0, (parsed > 0) | others)
@@ -173,76 +176,3 @@ def everyone(context: Context, photo: Photo) -> list[Subject]:
     for number, person in enumerate(sorted(people, key=lambda person: person.head.x), 1):
         company.append(Subject(context, photo, person, number, company))
     return company
-
-
-def choose(
-    context: Context, photo: Photo, pick: Pick | None, corrected: np.ndarray | None = None
-) -> Subject:
-    """The person whom the user picked, or the most prominent. `corrected` is their label map."""
-    company = everyone(context, photo)
-    if isinstance(pick, tuple):
-        chosen = _pointed_at(context, photo, company, pick)
-    elif not company:
-        raise InputError(
-            f"{photo.name}: found nobody in this photo (clothes must be worn, not laid flat)"
-        )
-    elif pick is None:
-        marked = [s for s in company if corrected is not None and _covers_head(corrected, s)]
-        chosen = max(marked or company, key=_prominence)
-    elif pick <= len(company):
-        chosen = company[pick - 1]
-    else:
-        found = "1 person" if len(company) == 1 else f"{len(company)} people"
-        raise InputError(f"{photo.name}: there is no person {pick}: found {found}")
-    if corrected is not None:
-        chosen = replace(chosen, corrected=corrected)
-    if not chosen.labels.index.any():
-        raise InputError(f"{photo.name}: too little of that person shows to work with")
-    return chosen
-
-
-def _covers_head(labels: np.ndarray, subject: Subject) -> bool:
-    x, y = subject.person.head.centre.clip(0, np.array(labels.shape[::-1]) - 1).astype(int)
-    return bool(labels[y, x])
-
-
-def _prominence(subject: Subject) -> float:
-    """Large, near the camera, and near the middle."""
-    person = subject.person
-    off_centre = abs(person.head.x / subject.photo.box[2] - 0.5)
-    return person.head.size * person.box[3] * person.score * (1 - off_centre)
-
-
-def _pointed_at(
-    context: Context, photo: Photo, company: list[Subject], at: tuple[float, ...]
-) -> Subject:
-    if len(at) == 2:
-        spot = Window.over(grow_box((at[0], at[1], 1, 1), max(photo.box) / 200), 16)
-    else:
-        spot = Window.over((at[0], at[1], at[2], at[3]), 64)
-
-    def match(subject: Subject) -> float:
-        """From 0 to 1: how well the person fills the spot, and a box holds the person."""
-        reach = grow_box(subject.person.box, subject.person.head.size)
-        if min(intersect_boxes(reach, spot.box)[2:]) == 0:
-            return 0
-        filled = float(subject.claim.certainty_on(spot).mean()) / 255
-        if len(at) == 2:
-            return filled
-        box = subject.claim.window.box_of(subject.claim.index)
-        held = np.prod(intersect_boxes(box, spot.box)[2:]) / max(np.prod(box[2:]), 1)
-        return float(filled * (0.5 + 0.5 * held))
-
-    best = max(company, key=match, default=None)
-    if best is not None and match(best) > 0.15:
-        return best
-    found = context.call("find_people", photo=photo, at=at)
-    missed = [Subject(context, photo, person, None, company) for person in found]
-    for subject in missed:
-        head = subject.person.head
-        known = [s for s in company if np.hypot(*(s.person.head.centre - head.centre)) < head.size]
-        if match(subject := known[0] if known else subject) > 0:
-            return subject
-    if best is not None and match(best) > 0:
-        return best
-    raise InputError(f"{photo.name}: found nobody at {','.join(f'{value:g}' for value in at)}")

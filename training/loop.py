@@ -56,6 +56,7 @@ def thinned(features: Tensor) -> Tensor:
 def export(network: nn.Module, inputs: dict[str, Tensor], path: Path) -> None:
     """As ONNX, for a grid of any size. `features` has its channels last, and the rest first."""
     grid_axes = {name: (1, 2) if name == "features" else (2, 3) for name in inputs}
+    grid_axes |= {name: (0,) for name, values in inputs.items() if values.ndim == 2}  # vertices
     with written_whole(path) as partial:
         torch.onnx.export(
             network.cpu().eval(),

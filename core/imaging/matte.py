@@ -54,8 +54,13 @@ def unmix(
     offset, axis = pixels - far, near - far
     along = cv2.transform(offset * axis, np.ones((1, 3))) / (length(axis) + 1)
     alpha = rough + trust * (((along - 0.12) / 0.7).clip(least, np.maximum(most, least)) - rough)
-    # In a thin strand most of the pixel is what was behind, so its colour is better had nearby.
-    own = cv2.merge([(trust * (1 - alpha * alpha)).clip(0, 1)] * 3)
-    return cv2.convertScaleAbs(pixels + own * (near - pixels)), cv2.convertScaleAbs(
+    # Near the edge a pixel holds some of what was behind, so only its brightness is its own.
+    weights = np.full((1, 3), 1 / 3)
+    brightness = (cv2.transform(pixels.astype(np.float32), weights) + 4) / (
+        cv2.transform(near, weights) + 4
+    )
+    pure = near * cv2.merge([1 + alpha**2 * (brightness.clip(0.3, 1.6) - 1)] * 3)
+    mixed = cv2.merge([trust * (1 - least)] * 3)
+    return cv2.convertScaleAbs(pixels + mixed * (pure - pixels)), cv2.convertScaleAbs(
         alpha, alpha=255
     )

@@ -74,19 +74,19 @@ def spread_nearest(values: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 def spread_smoothly(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """`values` (H, W, 2 or 3) as float32, continued smoothly beyond `known` by pull and push."""
-    weight = known.astype(np.float32)
-    channels = values.shape[2]
-    levels = [
-        cv2.merge([*cv2.split(cv2.copyTo(values.astype(np.float32), known.view("u1"))), weight])
-    ]
+    """`values` (H, W, 3) as float32, continued smoothly beyond `known` by pull and push."""
+    mask = np.ascontiguousarray(known).view(np.uint8)
+    values = values.astype(np.float32)
+    # The fourth channel is the weight.
+    levels = [cv2.pyrDown(cv2.copyTo(cv2.cvtColor(values, cv2.COLOR_RGB2RGBA), mask))]
     while max(levels[-1].shape[:2]) > 1:
         levels.append(cv2.pyrDown(levels[-1], borderType=cv2.BORDER_REPLICATE))
-    filled = levels[-1][..., :channels] / (levels[-1][..., channels:] + 1e-12)
+    filled = levels[-1] / (levels[-1][..., 3:] + 1e-12)
     for level in reversed(levels[:-1]):
-        coarse = cv2.pyrUp(filled, dstsize=level.shape[1::-1]).reshape(*level.shape[:2], channels)
-        *planes, share = cv2.split(level)
+        share = level[..., 3]
         trust = np.minimum(2 * share, 1)
-        gain = cv2.merge([trust / (share + 1e-12)] * channels)
-        filled = cv2.merge(planes) * gain + coarse * cv2.merge([1 - trust] * channels)
-    return filled
+        gain, rest = (cv2.merge([each] * 4) for each in (trust / (share + 1e-12), 1 - trust))
+        filled = level * gain + cv2.pyrUp(filled, dstsize=level.shape[1::-1]) * rest
+    return cv2.copyTo(
+        values, mask, cv2.pyrUp(cv2.cvtColor(filled, cv2.COLOR_RGBA2RGB), dstsize=known.shape[::-1])
+    )

@@ -46,8 +46,9 @@ class Bone:
 
     def coordinates(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pixels along and across the bone, for `points` (..., 2)."""
-        x, y = points[..., 0] - self.start[0], points[..., 1] - self.start[1]
-        return x * self.along[0] + y * self.along[1], x * self.along[1] - y * self.along[0]
+        (left, top), (dx, dy) = self.start.tolist(), self.along.tolist()
+        x, y = points[..., 0] - left, points[..., 1] - top
+        return x * dx + y * dy, x * dy - y * dx
 
     def gap(self, points: np.ndarray) -> np.ndarray:
         """Pixels outside the capsule; negative within."""

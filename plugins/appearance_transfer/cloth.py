@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
@@ -77,12 +78,11 @@ def _swatch(piece: Piece, material: Label, wanted: np.ndarray, metre: float) -> 
     clean = thinned if thinned.sum() > 0.3 * clean.sum() else clean
     if not clean.any():
         return None
-    # Just past the clean cloth, read its reflection: smearing the last pixel would show.
+    # Past the clean cloth, read from further inside it. Smoothly: the field is enlarged later.
     nearest, distance = nearest_in(clean)
     grid = pixel_grid(clean.shape)
-    edge_points = grid.reshape(-1, 2).take(nearest, axis=0)
-    reflected = 2 * edge_points - grid
-    at = np.where(read_at(clean, reflected)[..., None], reflected, edge_points)
+    inward = grid.reshape(-1, 2).take(nearest, axis=0) - grid
+    at = grid + 1.5 * cv2.GaussianBlur(inward, (0, 0), 1.2)
     area = tuple(
         slice(outer.start + part.start, outer.start + part.stop)
         for outer, part in zip(piece.area, inner, strict=True)

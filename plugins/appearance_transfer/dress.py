@@ -76,12 +76,13 @@ def dress(
     painting, background = context.together(paint, fill)
     layers = cutter.layers(painting, background, None if moved & ON_THE_FACE else face)
 
+    # The two that come before the layout was made modest do not show the target's photo.
     pictures = {
         "source-labels": lambda: tinted(source.pixels, source.labels, LABEL_COLOURS),
         "source-fit": lambda: tinted(source.pixels, source.raster.parts, DISTINCT_COLOURS),
         "target-labels": lambda: tinted(target.pixels, target.labels, LABEL_COLOURS),
         "target-fit": lambda: tinted(target.pixels, target.raster.parts, DISTINCT_COLOURS),
-        "barycentric": lambda: cv2.copyTo(body_colours, target.raster.parts, target.pixels // 2),
+        "barycentric": lambda: cv2.copyTo(body_colours, target.raster.parts),
         "warp": lambda: _draw_warp(warp, source, target),
         "layout": lambda: tinted(target.pixels, index, LABEL_COLOURS),
         "invented": lambda: tinted(target.pixels, painting.invented.view("u1"), DISTINCT_COLOURS),
@@ -93,7 +94,7 @@ def dress(
 
 def _draw_warp(warp: Warp, source: Figure, target: Figure) -> np.ndarray:
     """Real pixels, and label colours where a piece was hidden."""
-    picture = target.pixels // 3
+    picture = np.full_like(target.pixels, 96)
     for piece in warp.pieces:
         real = source.photo.sample(piece.field, target.metre / source.fit.pixels_per_metre)
         colours = np.where(piece.shown[..., None], real, LABEL_COLOURS[piece.labels])

@@ -4,7 +4,7 @@ import numpy as np
 
 from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
-from wearwhere.hooks.labels import ALL_SKIN, BARE, LIMB_OF_PART, Label, Part, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Part, among
 from wearwhere.plugins.appearance_transfer.bones import FEET
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
@@ -21,8 +21,10 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     flesh = _flesh(pattern, section, area, bare) & replaced
     reach = REACH * figure.metre
     theirs = _stretched(piece.labels, bare | flesh, reach)
-    ours = _placed(pattern.piece(section, moved - ALL_SKIN), area, figure.labels.shape)
-    ours = _stretched(ours, flesh, reach)
+    ours = np.zeros_like(old)
+    if section == Section.HEAD or pattern.worn & (GARMENTS | {Label.SHOES}) - moved:
+        ours = _placed(pattern.piece(section, moved - ALL_SKIN), area, figure.labels.shape)
+        ours = _stretched(ours, flesh, reach)
     new = theirs * among(theirs, moved - ALL_SKIN)
     # Under what was taken off, the target's own things are a guess, and give way to real ones.
     ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))

@@ -7,23 +7,26 @@ import numpy as np
 from wearwhere.core.imaging import (
     Photo,
     Window,
+    area_around,
+    area_grid,
     box_around,
     closed,
     grow_box,
     grown,
     intersect_boxes,
     join_boxes,
-    pixel_grid,
     spread_nearest,
     touching,
+    without_specks,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import GARMENTS, Label, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.hooks.people import Joint
 from wearwhere.hooks.subjects import Subject
-from wearwhere.plugins.appearance_transfer.bones import Skeleton
+from wearwhere.plugins.appearance_transfer.bones import Bone
 
 WORKING_SIZE = 600
+LEAST_BAG, SPECK = 0.08, 0.025  # metres a side
 TARGET_ROOM, SOURCE_ROOM = 0.22, 0.04  # metres around the person
 
 
@@ -41,6 +44,24 @@ def as_source(subject: Subject, photo: Photo) -> Figure:
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
     return _figure(subject, photo, Window.over(box, longest, enlarge=True))
+
+
+def without_trinkets(figure: Figure) -> Figure:
+    """With necklaces, brooches and scraps of strap counted as what they lie on, to go with it.
+
+    Cut out of old clothes they would look like stains. What is in hand or on the head stays.
+    """
+    labels, metre = figure.labels, figure.metre
+    bags, trinkets = labels == Label.BAG, labels == Label.ACCESSORIES
+    at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
+    bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
+    loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
+    clothed = among(labels, GARMENTS)
+    loose |= ~clothed & ~without_specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
+    beneath = among(labels, GARMENTS | BARE) & ~loose
+    if not loose.any() or not beneath.any():
+        return figure
+    return replace(figure, labels=np.where(loose, spread_nearest(labels, beneath), labels))
 
 
 def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
@@ -72,22 +93,29 @@ def _without_holes(figure: Figure) -> Figure:
 
 def _with_covered_head(figure: Figure) -> Figure:
     """With a hood or headscarf as headwear: changing clothes never uncovers someone's head."""
-    skeleton, labels = Skeleton(figure), figure.labels
-    head, cloth = figure.raster.parts == Part.HEAD, among(labels, GARMENTS | {Label.HEADWEAR})
-    level = skeleton.level(pixel_grid(labels.shape))
-    eyes = figure.project(figure.fit.keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0))
-    crown = grown(head, 0.03 * figure.metre) & (level < skeleton.level(eyes))
+    metre, keypoints = figure.metre, figure.project(figure.fit.keypoints)
+    area = area_around(figure.raster.parts == Part.HEAD, 0.1 * metre)
+    labels, head = figure.labels[area], figure.raster.parts[area] == Part.HEAD
+    eyes = keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0)
+    axis = Bone.between(eyes, figure.project(figure.fit.joints[Part.NECK.joint]), 0)
+    down = axis.coordinates(area_grid(area))[0]
+    cloth, crown = (
+        among(labels, GARMENTS | {Label.HEADWEAR}),
+        grown(head, 0.03 * metre) & (down < 0),
+    )
     if (cloth & crown).sum() <= (labels[crown] == Label.HAIR).sum():
         return figure
-    # A hat alone has hair or skin below it. Cloth that runs on from it is the same covering.
-    around = cloth & grown(head, 0.1 * figure.metre) & (level < -1)
-    covering = touching(around, crown)
-    covering |= touching(labels == Label.SCARF, grown(covering, 2))
-    return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), labels))
+    # A hat has hair or skin below it. Cloth that runs on from the crown is the same covering.
+    covering = np.zeros(figure.labels.shape, bool)
+    covering[area] = touching(cloth & (down < axis.length), crown)
+    covering |= touching(figure.labels == Label.SCARF, grown(covering, 2))
+    return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), figure.labels))
 
 
 def _glasses_as_face(figure: Figure) -> Figure:
     """What is worn on the face goes with it: the eyes behind glasses cannot be invented."""
     face, worn = figure.labels == Label.FACE, figure.labels == Label.ACCESSORIES
+    if not worn.any():
+        return figure
     glasses = touching(worn, closed(face, 0.04 * figure.metre)) & grown(face, 0.04 * figure.metre)
     return replace(figure, labels=np.where(glasses, np.uint8(Label.FACE), figure.labels))

@@ -52,8 +52,13 @@ def warp_garments(
     correspondence: Correspondence,
     moved: frozenset[Label],
 ) -> Warp:
-    theirs, ours = Pattern.of(context, source), Pattern.of(context, target)
-    pieces = {section: theirs.piece(section, lying_over(moved)) for section in Section}
+
+    def cut_out() -> tuple[Pattern, dict[Section, Piece]]:
+        pattern = Pattern.of(context, source)
+        return pattern, {section: pattern.piece(section, lying_over(moved)) for section in Section}
+
+    cut, ours = context.together(cut_out, lambda: Pattern.of(context, target))
+    theirs, pieces = cut
     outline = grown((target.labels == 0) & ~ours.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
     warped = {}

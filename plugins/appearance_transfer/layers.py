@@ -8,12 +8,14 @@ from wearwhere.core.imaging import (
     Window,
     area_around,
     grown,
+    nearest_in,
     softened,
     spread_nearest,
+    touching,
     unmix,
 )
 from wearwhere.hooks.figures import Figure, Painting
-from wearwhere.hooks.labels import Label
+from wearwhere.hooks.labels import BARE, Label, among
 from wearwhere.hooks.people import Face
 
 # From the bottom up.
@@ -32,8 +34,31 @@ LAYER_OF_LABEL = np.zeros(len(Label), np.uint8)
 for _number, _labels in enumerate(LAYERS.values(), 1):
     LAYER_OF_LABEL[list(_labels)] = _number
 HALO = 3  # working pixels around an old garment that may still hold its colour
-UNDER_HAIR = 2  # working pixels that new cloth runs in under the hair, which is matted back on
-STRANDS = 0.02  # metres
+UNDER_HAIR = 3  # working pixels that new cloth runs in under the hair, which is matted back on
+STRANDS, LEFT_BEHIND = 0.02, 0.05  # metres
+
+
+def _left_behind(target: Figure, removed: np.ndarray) -> np.ndarray:
+    """Straps and hems that the parser missed: the old garment's colour, and not the scenery's."""
+    reach = LEFT_BEHIND * target.metre
+    if not removed.any():
+        return removed
+    area = area_around(removed, 2 * reach)
+    pixels, taken = target.pixels[area], (target.labels[area] > 0) | target.others[area]
+    nearest, distance = nearest_in(
+        grown(removed[area], -2) | (removed[area] & ~grown(grown(removed[area], -2), 4))
+    )
+    beside = ~taken & (distance < reach)
+    scenery = spread_nearest(cv2.medianBlur(pixels, 5), ~taken & (distance >= reach))[beside]
+    garment = pixels.reshape(-1, 3).take(nearest[beside], axis=0)
+    like, unlike = (
+        np.abs(pixels[beside].astype(np.int16) - c).sum(axis=1) for c in (garment, scenery)
+    )
+    left = np.zeros_like(removed)
+    left[area][beside] = 3 * like + 60 < unlike
+    # What runs on to the limit is a shadow or a kerb, not a scrap.
+    left[area] &= ~touching(left[area], distance > reach - 2)
+    return touching(left, grown(removed, 2))
 
 
 class Cutter:
@@ -46,8 +71,9 @@ class Cutter:
         self.kept = target.kept_in(layout, moved)
         self.new = (layout > 0) & ~self.kept
         self._removed = (target.labels > 0) & ~self.kept
-        self.people = (target.labels > 0) | target.others
-        self.hole = grown(self._removed, HALO) & ~self.kept & ~target.others & ~grown(self.new, -2)
+        gone = self._removed | _left_behind(target, self._removed)
+        self.people = (target.labels > 0) | target.others | gone
+        self.hole = grown(gone, HALO) & ~self.kept & ~target.others & ~grown(self.new, -2)
 
     def layers(self, painting: Painting, fill: Painting, face: Face | None) -> list[Layer]:
         """`face` is an outline inside which the target's face must keep every pixel."""
@@ -61,6 +87,7 @@ class Cutter:
         ]
         hair = kept & (self._layout == Label.HAIR)
         tucked = (grown(new, 1) & kept) | (grown(new & self._removed, UNDER_HAIR) & hair)
+        tucked |= grown(new & among(self._layout, BARE), 2) & kept & among(self._layout, BARE)
         # The layers share one painting, so hard borders between them show no seam.
         alpha = self._alpha(new | tucked) * free
         kinds = LAYER_OF_LABEL.take(self._layout)
@@ -78,7 +105,7 @@ class Cutter:
         """`mask` at full size, uint8, with an edge a pixel or two wide whatever that size is."""
         grid = self._target.window
         soft = grid.carry(softened(mask, 0.8), self._window, smooth=True, extend=True)
-        steep = 255 * max(0.9 / grid.scale**0.7, 1)
+        steep = 255 * max(0.9 / grid.scale**0.55, 1)
         return cv2.addWeighted(soft, steep, soft, 0, 127.5 - steep / 2, dtype=cv2.CV_8U)
 
     def _hair_edge(self, hair: np.ndarray, painted: np.ndarray) -> Layer | None:

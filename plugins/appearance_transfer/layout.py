@@ -18,7 +18,7 @@ from wearwhere.plugins.appearance_transfer.dressing import dress_section
 from wearwhere.plugins.appearance_transfer.pattern import LOWER, Pattern
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD, SLEEVED
 
-LEAST_BAG = 0.08  # metres a side: less is a scrap of strap, which would look like a stain
+HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
 
 
@@ -28,7 +28,7 @@ def warp_layout(
 ) -> Labels:
     pattern = Pattern.of(context, target)
     old = target.labels
-    on_top = _stays_on_top(pattern, moved)
+    on_top = among(old, HELD | ON_HEAD) & ~among(old, moved - {Label.HANDS})
     layout = np.zeros_like(old)
     for piece in warp.pieces:
         dressed = dress_section(pattern, piece, moved)
@@ -45,17 +45,6 @@ def warp_layout(
     layout = np.where(on_top | (stays & ~among(layout, moved - ALL_SKIN)), old, layout)
     layout[_behind_something(pattern)] = 0
     return Labels(layout, target.window)
-
-
-def _stays_on_top(pattern: Pattern, moved: frozenset[Label]) -> np.ndarray:
-    """The target's head, hands and held things."""
-    old = pattern.figure.labels
-    hands = old == Label.HANDS
-    at_wrist = grown(hands, 0.05 * pattern.figure.metre)
-    held = (old == Label.ACCESSORIES) & (at_wrist | (pattern.sections == Section.HEAD))
-    held |= without_specks(old == Label.BAG, (LEAST_BAG * pattern.figure.metre) ** 2)
-    held |= touching(old == Label.BAG, at_wrist)
-    return hands | ((among(old, ON_HEAD) | held) & ~among(old, moved))
 
 
 def _behind_something(pattern: Pattern) -> np.ndarray:
@@ -79,6 +68,9 @@ def _tidied(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.n
     skin = among(layout, ALL_SKIN)
     ragged = (softened(skin, 0.008 * metre) < 0.5) & skin & ~stays & (layout != Label.HANDS)
     ragged |= (softened(skin | ~filled, 0.008 * metre) > 0.62) & grown(skin, 2) & ~skin & ~stays
+    # A scrap of skin in the middle of a sleeve is the source's hand, come along by mistake.
+    joined = touching(skin, grown(stays, 2) | ~filled)
+    ragged |= skin & (layout != Label.LEGS) & ~joined & ~without_specks(skin, (0.07 * metre) ** 2)
     return spread_nearest(layout, (layout > 0) & ~ragged) * (filled & ((layout > 0) | ~stays))
 
 

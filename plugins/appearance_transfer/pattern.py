@@ -15,6 +15,7 @@ from wearwhere.core.imaging import (
     nearest_in,
     opened,
     spread_nearest,
+    touching,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
@@ -30,6 +31,7 @@ RANK = np.zeros(len(Label), np.uint8)
 RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 STEPS_A_BONE = 14
+WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
 SHADOW = 0.007  # metres
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
@@ -39,6 +41,8 @@ class Pattern:
         self.figure = figure
         self.skeleton = Skeleton(figure)
         self.sections = assign_sections(self.skeleton)
+        self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
+        self.worn = {label for label in Label if self._areas[label]}
 
     @classmethod
     def of(cls, context: Context, figure: Figure) -> "Pattern":
@@ -82,6 +86,11 @@ class Pattern:
         own = (sections == Section.TRUNK) | at_armhole
         own |= on_legs & (labels == Label.BOTTOM) & (level < CROTCH)
         shown = own & stays
+        # Cloth that is cut off from the rest is the parser's mistake, most often a piece of bag.
+        cloth = shown & among(labels, SLEEVED | LOWER)
+        stray = cloth & ~touching(cloth, gap < 0.03 * metre)
+        if stray.sum() < 0.2 * cloth.sum():
+            shown &= ~stray
 
         hanging = shown & (level > WAIST) & among(labels, GARMENTS - {Label.BOTTOM})
         drape = np.zeros(labels.shape, np.uint8)
@@ -104,7 +113,10 @@ class Pattern:
                 np.copyto(beneath, _beneath_on_trunk(labels, inner, level, metre), where=under)
         beneath[(gap > ease) & among(beneath, (Label.BOTTOM, Label.SKIN))] = 0
         result[hidden] = beneath[hidden]
-        return area, result, shown
+        # Far from the chest, cloth is a sleeve that the fit missed. From the waist it may flare.
+        hangs = gap < (WIDEST_CHEST + FLARE * (level - WAIST).clip(0)) * metre
+        hangs |= ~among(result, SLEEVED)
+        return area, result * hangs, shown & hangs
 
     def _limb(
         self, section: Section, lifted: frozenset[Label]
@@ -161,13 +173,9 @@ class Pattern:
 
     def _likely_on(self, is_arm: bool, lifted: frozenset[Label]) -> Label:
         """For a limb that does not show at all."""
-        counts = np.bincount(self.figure.labels.ravel(), minlength=len(Label))
-        worn = [
-            label for label in (SLEEVED if is_arm else {Label.BOTTOM}) - lifted if counts[label]
-        ]
-        return max(
-            worn, key=lambda label: counts[label], default=Label.SKIN if is_arm else Label.LEGS
-        )
+        worn = self.worn & (SLEEVED if is_arm else {Label.BOTTOM}) - lifted
+        bare = Label.SKIN if is_arm else Label.LEGS
+        return max(sorted(worn), key=lambda label: self._areas[label], default=bare)
 
     def _extremity(
         self, section: Section, lifted: frozenset[Label]

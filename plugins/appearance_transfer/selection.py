@@ -9,6 +9,7 @@ from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.figures import without_trinkets
 
 LABELS = {
     "top": {Label.TOP, Label.OUTER, Label.SCARF},
@@ -69,11 +70,18 @@ def select(
             context.warn(f"{source.photo.name} does not show the {part}, so the target's stays")
 
     moved = {label for part in moving for label in LABELS[part]}
-    if "top" in moving and "bottom" in moving:
-        return moving, frozenset(moved | {Label.DRESS, Label.BELT}), source, target
     if "bottom" in moving:
         moved |= {Label.BELT}
-    return moving, frozenset(moved), *divided
+    if "top" in moving and "bottom" in moving:
+        moved |= {Label.DRESS}
+    else:
+        source, target = divided
+    return (
+        moving,
+        frozenset(moved),
+        source,
+        target if "accessories" in moving else without_trinkets(target),
+    )
 
 
 def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:

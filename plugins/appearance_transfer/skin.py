@@ -31,8 +31,10 @@ def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarra
     Mostly the shading is kept: scaling each channel alone would turn faint blotches garish.
     """
     shading = np.outer(tone, LUMA) / (LUMA @ was)
-    linear = CONTRAST * (0.7 * shading + 0.3 * np.diag(tone / was))
-    return cv2.transform(colours, np.column_stack([linear, (1 - CONTRAST) * tone]))
+    # Highlights stand out more on dark skin, and would glare if they were brightened with it.
+    contrast = CONTRAST * min(LUMA @ was / (LUMA @ tone), 1) ** 0.7
+    linear = contrast * (0.7 * shading + 0.3 * np.diag(tone / was))
+    return cv2.transform(colours, np.column_stack([linear, (1 - contrast) * tone]))
 
 
 def rounded(colours: np.ndarray, skin: np.ndarray, metre: float) -> np.ndarray:

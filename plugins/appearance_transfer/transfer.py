@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from wearwhere.core import Context, Edit, Pick
+from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import Photo, in_colours_of
+from wearwhere.hooks.choice import choose
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.subjects import Subject, choose
+from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.confidence import rate
 from wearwhere.plugins.appearance_transfer.dress import dress
 from wearwhere.plugins.appearance_transfer.figures import as_source, as_target
@@ -39,6 +40,10 @@ def transfer(
         if cut == "auto":
             outline = "target" if cuts_alike(theirs, ours, moved) else "source"
         dressed = dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps)
+        if not dressed.layers:
+            raise InputError(
+                f"{ours.photo.name}: this person shows nowhere to put the {' or '.join(moving)}"
+            )
         confidence = rate(theirs, ours, float(dressed.invented.sum() / max(dressed.new.sum(), 1)))
         if confidence.reason:
             context.warn(f"low confidence in dressing {ours.photo.name}: {confidence.reason}")

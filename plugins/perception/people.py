@@ -34,13 +34,13 @@ Hit = tuple[float, Head]
 @hookimpl
 def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) -> list[Person]:
     if at is not None:
-        return _person_at(context, photo, at)
+        return _person_at(context, photo, at) or find_headless(context, photo)
     faces = find_faces(context.models, photo, list(tiles_over(photo.box, max(photo.box))))
     heads = find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
     if not _is_portrait(photo, _merged(faces + heads)):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
-    people = _people(context, photo, _merged(faces), _merged(heads))
+    people = _people(context, photo, _believed(faces, heads))
     if all(person.box[3] < BEHIND * photo.box[3] for person in people) and len(people) < CROWD:
         people += find_headless(context, photo)
     return people
@@ -98,15 +98,18 @@ def _merged(hits: list[Hit]) -> list[Hit]:
     return kept
 
 
-def _people(context: Context, photo: Photo, faces: list[Hit], heads: list[Hit]) -> list[Person]:
+def _believed(faces: list[Hit], heads: list[Hit]) -> list[Hit]:
     """BlazeFace places a head more exactly, but takes hands for faces, so it needs a second."""
     likely = [hit for hit in heads if hit[0] > LIKELY_HEAD]
     agreed = [
         (1.0, face)
-        for score, face in faces
+        for score, face in _merged(faces)
         if any(_same(face, head) for _, head in (heads if score > SURE_FACE else likely))
     ]
-    hits = _merged(agreed + likely)
+    return _merged(agreed + likely)
+
+
+def _people(context: Context, photo: Photo, hits: list[Hit]) -> list[Person]:
     hits = [hit for hit in hits if box_holds(photo.box, hit[1].centre)][:MOST_PEOPLE]
     people = []
     for number, (score, head) in enumerate(hits):
@@ -142,16 +145,16 @@ def _person_at(context: Context, photo: Photo, at: tuple[float, ...]) -> list[Pe
         x, y = at
         reaches = [share * max(photo.box) for share in (0.1, 0.25, 0.6)]
         regions = [(x - reach / 2, y - 0.75 * reach, reach, reach) for reach in reaches]
-    hits = []
+    faces, heads = [], []
     for region in regions:
-        hits += find_faces(context.models, photo, list(tiles_over(region, max(region[2:]))))
-        hits += find_heads(context, photo, _crop(region, 400))
-    hits = _merged(hits)
+        faces += find_faces(context.models, photo, list(tiles_over(region, max(region[2:]))))
+        heads += find_heads(context, photo, _crop(region, 400))
+    hits = _merged(_believed(faces, heads) + heads)
     near = []
     for score, head in hits:
         across, down = abs(x - head.x) / head.size, (y - head.y) / head.size
         if across < 3 and -1.5 < down < 12 and box_holds(photo.box, head.centre):
-            near.append((across + 0.15 * abs(down) - score, score, head))
+            near.append((across + 0.15 * abs(down) - 3 * score, score, head))
     if not near:
         return []
     _, score, head = min(near)
