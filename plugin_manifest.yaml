@@ -66,6 +66,10 @@ plugins:
     module: wearwhere.plugins.body.anny_body
     hooks: [body_model]
     thread_safe: true
+  smpl:
+    about: SMPL, from your own model file
+    module: wearwhere.plugins.body.smpl_body
+    hooks: [body_model]
   gauss-newton:
     about: Pose, shape and camera from joints, outline and parts
     module: wearwhere.plugins.body.fitter
@@ -86,6 +90,11 @@ plugins:
     module: wearwhere.plugins.appearance_transfer.geodesic
     hooks: [complete_colours]
     thread_safe: true
+  softmax:
+    about: The paper's two masked-softmax matrices, of low rank
+    module: wearwhere.plugins.appearance_transfer.colour_network
+    hooks: [complete_colours]
+    thread_safe: true
   pieces:
     about: Trunk, sleeves, legs and shoes, each by a nearly rigid map anchored on the mesh
     module: wearwhere.plugins.appearance_transfer.garment_warp
@@ -100,6 +109,16 @@ plugins:
     about: The warped pieces, stacked as they are worn
     module: wearwhere.plugins.appearance_transfer.layout
     hooks: [warp_layout]
+    thread_safe: true
+  layout-net:
+    about: The stacked layout, corrected by a small translation network
+    module: wearwhere.plugins.appearance_transfer.layout_network
+    hooks: [warp_layout]
+    thread_safe: true
+  has:
+    about: The real pixels, with what was invented corrected by the paper's refinement network
+    module: wearwhere.plugins.appearance_transfer.has
+    hooks: [synthesise]
     thread_safe: true
   real-pixels:
     about: The source's own pixels at full size, with hidden cloth quilted
@@ -141,10 +160,10 @@ use:
   fit: gauss-newton
   rasterise: z-buffer
   correspondence: barycentric
-  complete_colours: geodesic
+  complete_colours: softmax
   warp_garments: pieces
-  warp_layout: stacked
-  synthesise: real-pixels
+  warp_layout: layout-net
+  synthesise: has
   fill_background: patches
   harmonise: scene-light
 

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from benchmarks.common import face_mask, options, report, seeded_pairs
 from training.street import read_labels
 from wearwhere.core import Edit, Host
-from wearwhere.core.imaging import Window, grown, read_photo
+from wearwhere.core.imaging import Window, grown, read_photo, touching
 from wearwhere.hooks.labels import GARMENTS, Label, among
 
 CLOTHES = ("Top", "Bottom", "Dress")
@@ -77,7 +77,7 @@ def main(data: Path, out: Path) -> None:
         )
         if np.linalg.norm(wanted - old) > DIFFERENT:
             nearer.append(np.linalg.norm(new - wanted) < np.linalg.norm(new - old))
-        bare = band(ours, LEGS) & (ours == Label.SKIN)
+        bare = touching(band(ours, LEGS) & (ours == Label.SKIN), band(ours, SHINS))  # not the hands
         if wears_long_trousers(source, theirs) and bare[band(ours, SHINS)].mean() > 0.5:
             covered.append(covered_by(result, (*CLOTHES, "Shoes"))[bare].mean() >= 0.9)
         details.append(

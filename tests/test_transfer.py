@@ -99,6 +99,27 @@ def test_a_corrected_label_map_is_obeyed(host, astronaut, hopper, tmp_path):
     assert edited[470:540, 150:280].mean() > 0.95
 
 
+def test_a_label_map_of_everyone_edits_only_the_chosen_person(host, couple, tmp_path):
+    host.run("analyze", photo=couple).save(tmp_path)
+    options = {"source_person": 1, "target_person": 2, "target_labels": tmp_path / "labels.png"}
+    result = host.run("transfer", source=couple, target=couple, **options)
+    assert orange(result.image[480:, 560:620]) > 0.5
+    assert not changed(couple, result.image)[:, :360].any()
+
+
+def test_pointing_finds_someone_who_was_missed(host, astronaut, hopper):
+    photo = np.pad(pixels(hopper), ((0, 400), (0, 1100), (0, 0)), constant_values=150)
+    photo[880:976, 1480:1576] = cv2.resize(
+        pixels(astronaut), (96, 96), interpolation=cv2.INTER_AREA
+    )
+    assert len(host.run("analyze", photo=photo).details["people"]) == 1
+    result = host.run("transfer", source=hopper, target=photo, target_person=(1515, 940))
+    edited = changed(photo, result.image)
+    assert result.details["target_person"]["number"] is None
+    assert edited[930:970, 1495:1525].mean() > 0.9
+    assert not edited[:850].any()
+
+
 def test_only_the_named_parts_move(command, photos, tmp_path):
     status, out, _ = command(
         "transfer", "--parts", "headwear", "hair", *photos[::-1], "--json", "-o", tmp_path / "o.png"
@@ -157,6 +178,38 @@ def test_cloth_takes_the_targets_grain_and_softness(host, astronaut, hopper):
 def test_a_head_shot_is_refused_as_a_source(host, astronaut, hopper):
     with pytest.raises(InputError, match="shows no top .* little more than the head"):
         host.run("transfer", source=pixels(hopper)[:365], target=astronaut)
+
+
+def test_a_source_cut_off_at_the_neck_still_gives_its_clothes(host, astronaut, hopper):
+    result = host.run("transfer", source=pixels(hopper)[290:], target=astronaut)
+    assert orange(pixels(astronaut)[260:330, 80:300]) > 0.4
+    assert orange(result.image[260:330, 80:300]) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("hook", "plugins"),
+    [("synthesise", ("real-pixels", "has")), ("warp_layout", ("stacked", "layout-net"))],
+)
+def test_a_network_corrects_its_twin_and_leaves_most_alone(host, astronaut, hopper, hook, plugins):
+    options = {"source": hopper, "target": astronaut, "cut": "source"}
+    twin, network = (host.run("transfer", **options, use={hook: name}).image for name in plugins)
+    assert changed(twin, network).sum() > 500
+    assert np.abs(twin.astype(int) - network).mean() < 4
+
+
+@pytest.mark.parametrize("plugin", ["geodesic", "softmax"])
+def test_hidden_colours_are_completed_from_the_same_garment(host, plugin):
+    context = host.context({"complete_colours": plugin})
+    surface = context.call("body_model").surface
+    x, height, _ = surface.rest.T
+    colours = np.where(height[:, None] < 0, np.float32([200, 0, 0]), np.float32([0, 0, 200]))
+    known = x > 0
+    filled = context.call(
+        "complete_colours", surface=surface, colours=colours * known[:, None], known=known
+    )
+    assert np.array_equal(filled[known], colours[known])
+    clear_of_the_waist = ~known & ((height > 0.25) | (np.abs(height + 0.3) < 0.1))
+    assert np.abs(filled - colours)[clear_of_the_waist].mean() < 20
 
 
 def test_a_low_confidence_comes_with_its_reason(host, dressed, astronaut, hopper):

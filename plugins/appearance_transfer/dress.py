@@ -89,7 +89,7 @@ def dress(
     }
     for name, draw in pictures.items():
         context.step(steps + name, draw)
-    return Dressed(layers, index, cutter.new, painting.invented)
+    return Dressed(layers, index, cutter.new, painting.invented & cutter.new)
 
 
 def _draw_warp(warp: Warp, source: Figure, target: Figure) -> np.ndarray:

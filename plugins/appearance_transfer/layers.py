@@ -9,6 +9,7 @@ from wearwhere.core.imaging import (
     area_around,
     grown,
     nearest_in,
+    opened,
     softened,
     spread_nearest,
     touching,
@@ -69,7 +70,8 @@ class Cutter:
     ) -> None:
         self._target, self._layout, self._window = target, layout, window
         self.kept = target.kept_in(layout, moved)
-        self.new = (layout > 0) & ~self.kept
+        # A speck or hairline on its own would only be a faint stain on the background.
+        self.new = opened(layout > 0, 1) & ~self.kept
         self._removed = (target.labels > 0) & ~self.kept
         gone = self._removed | _left_behind(target, self._removed)
         self.people = (target.labels > 0) | target.others | gone

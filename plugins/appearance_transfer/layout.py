@@ -44,6 +44,8 @@ def warp_layout(
     on_top &= ~(on_head & (pattern.sections == Section.HEAD) & (old != Label.FACE))
     layout = np.where(on_top | (stays & ~among(layout, moved - ALL_SKIN)), old, layout)
     layout[_behind_something(pattern)] = 0
+    if Label.FACE not in moved:
+        layout[(layout == Label.FACE) & (old != Label.FACE)] = Label.SKIN
     return Labels(layout, target.window)
 
 

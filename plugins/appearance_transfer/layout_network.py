@@ -41,6 +41,7 @@ def warp_layout(
     new = (index > 0) & ~target.kept_in(index, moved)
     free = new | ((index == 0) & ~Pattern.of(context, target).blocked)
     free &= grown(borders(kinds) & grown(new, 1), REACH * target.metre) & (kinds < len(KINDS))
+    free &= ~(new & among(target.labels, ALL_SKIN))  # no garment is slimmer than the limb in it
     if not free.any():
         return rough
     area = area_around(free, STRIDE)
