@@ -26,8 +26,11 @@ LARGE = (2828, 4243)  # 12 megapixels
 
 
 def yardstick() -> float:
+    """The faster of two processes: the same pass varies by a sixth from one to the next."""
     command = [sys.executable, "-c", YARDSTICK]
-    return float(subprocess.run(command, capture_output=True, check=True).stdout)
+    return min(
+        float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(2)
+    )
 
 
 def seconds(work: Callable[[], object]) -> float:

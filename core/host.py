@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from wearwhere.core.result import Result
 
 PathLike = str | os.PathLike[str]
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class Host:
@@ -99,7 +106,9 @@ class Host:
         values = read_arguments(described, arguments)
         inputs = input_files(described, arguments)
         try:
-            result = described.run(context, **values)
+            # Our matrices are small, and idle BLAS threads spin on the cores that networks need.
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                result = described.run(context, **values)
         finally:
             if self.cache:
                 self.cache.trim()
