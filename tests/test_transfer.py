@@ -175,6 +175,16 @@ def test_cloth_takes_the_targets_grain_and_softness(host, astronaut, hopper):
     assert detail(grainy) > 1.5 * detail(hopper)
 
 
+def test_a_new_top_never_bares_legs_that_only_a_long_coat_covered(host, data):
+    source, target = (data / f"street/photos/{number}.jpg" for number in ("0331", "0251"))
+    labels = np.where(np.asarray(Image.open(data / "street/labels/0251.png")) > 0, Label.OUTER, 0)
+    labels[:160][labels[:160] > 0] = Label.FACE
+    result = host.run("transfer", source=source, target=target, target_labels=labels, parts="top")
+    edited = changed(pixels(target), result.image)
+    assert edited[220:380][labels[220:380] > 0].mean() > 0.9
+    assert not edited[540:].any()
+
+
 def test_a_head_shot_is_refused_as_a_source(host, astronaut, hopper):
     with pytest.raises(InputError, match="shows no top .* little more than the head"):
         host.run("transfer", source=pixels(hopper)[:365], target=astronaut)

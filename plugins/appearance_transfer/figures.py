@@ -26,7 +26,7 @@ from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.bones import Bone
 
 WORKING_SIZE = 600
-LEAST_BAG, SPECK = 0.08, 0.025  # metres a side
+LARGEST_HAND, LEAST_BAG, SPECK = 0.14, 0.08, 0.025  # metres a side
 TARGET_ROOM, SOURCE_ROOM = 0.22, 0.04  # metres around the person
 
 
@@ -73,7 +73,7 @@ def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
     figure = Figure(
         photo, subject.fit, subject.raster(window), labels, parts, others & (labels == 0)
     )
-    return _glasses_as_face(_with_covered_head(figure))
+    return _with_whole_hands(_glasses_as_face(_with_covered_head(figure)))
 
 
 def _without_holes(figure: Figure) -> Figure:
@@ -110,6 +110,20 @@ def _with_covered_head(figure: Figure) -> Figure:
     covering[area] = touching(cloth & (down < axis.length), crown)
     covering |= touching(figure.labels == Label.SCARF, grown(covering, 2))
     return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), figure.labels))
+
+
+def _with_whole_hands(figure: Figure) -> Figure:
+    """The parser can split a hand between hand and arm, and a sleeve would then cover half."""
+    hands = figure.labels == Label.HANDS
+    skin = touching(hands | (figure.labels == Label.SKIN), hands)
+    whole = skin & ~without_specks(skin, (LARGEST_HAND * figure.metre) ** 2)
+    # Skin that is on neither forearm nor the neck is a neighbour's arm, laid over this person.
+    own = touching(
+        skin, among(figure.raster.parts, (Part.NECK, Part.LEFT_FOREARM, Part.RIGHT_FOREARM))
+    )
+    whole |= skin & ~own
+    whole |= skin & closed(hands, 0.025 * figure.metre)
+    return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))
 
 
 def _glasses_as_face(figure: Figure) -> Figure:

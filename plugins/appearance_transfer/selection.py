@@ -25,6 +25,7 @@ LABELS = {
 OUTFIT = ("top", "bottom", "shoes")
 LEAST_AREA = 0.002  # square metres: anything smaller is the parser's noise
 LEAST_SMALL_AREA = 0.0003  # for jewellery
+HIPS = 0.08  # in trunk lengths below the hip joints
 HEAD_SHOT = 0.02  # square metres of the trunk in view
 SAME_LENGTH = 0.14  # of a limb
 
@@ -76,6 +77,9 @@ def select(
         moved |= {Label.DRESS}
     else:
         source, target = divided
+    if "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA:
+        # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
+        target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
     return (
         moving,
         frozenset(moved),
@@ -96,15 +100,18 @@ def _expanded(part: str) -> tuple[str, ...]:
     return OUTFIT if part == "outfit" else (part,)
 
 
-def _divided(figure: Figure) -> Figure:
-    """With any dress as a top and a skirt that meet at the waist."""
-    dress = figure.labels == Label.DRESS
-    if not dress.any():
+def _divided(
+    figure: Figure, garments: frozenset[Label] = frozenset({Label.DRESS}), level: float = WAIST
+) -> Figure:
+    """With these `garments` as a top, and below `level` a skirt."""
+    long = among(figure.labels, garments)
+    if not long.any():
         return figure
     labels = figure.labels.copy()
-    below = Skeleton(figure).level(pixel_grid(dress.shape)[dress]) > WAIST
-    on_arms = among(LIMB_OF_PART[figure.parts[dress]], (Limb.LEFT_ARM, Limb.RIGHT_ARM))
-    labels[dress] = np.where(below & ~on_arms, Label.SKIRT, Label.TOP)
+    below = Skeleton(figure).level(pixel_grid(long.shape)[long]) > level
+    on_arms = among(LIMB_OF_PART[figure.parts[long]], (Limb.LEFT_ARM, Limb.RIGHT_ARM))
+    above = np.where(labels[long] == Label.DRESS, Label.TOP, labels[long])
+    labels[long] = np.where(below & ~on_arms, Label.SKIRT, above)
     return replace(figure, labels=labels)
 
 
