@@ -117,11 +117,6 @@ def _with_whole_hands(figure: Figure) -> Figure:
     hands = figure.labels == Label.HANDS
     skin = touching(hands | (figure.labels == Label.SKIN), hands)
     whole = skin & ~without_specks(skin, (LARGEST_HAND * figure.metre) ** 2)
-    # Skin that is on neither forearm nor the neck is a neighbour's arm, laid over this person.
-    own = touching(
-        skin, among(figure.raster.parts, (Part.NECK, Part.LEFT_FOREARM, Part.RIGHT_FOREARM))
-    )
-    whole |= skin & ~own
     whole |= skin & closed(hands, 0.025 * figure.metre)
     return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))
 
