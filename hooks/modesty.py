@@ -28,7 +28,8 @@ def keep_covered(layout: np.ndarray, body: Figure, face: Figure) -> np.ndarray:
         protected = private[..., column] & (body.labels > 0)
         if face is body or _is_bare(face, column):
             protected &= ~among(body.labels, BARE)
-        exposed = protected & among(layout, BARE | {Label.BACKGROUND})
+        new_skin = among(layout, (Label.HANDS, Label.FACE)) & (layout != body.labels)
+        exposed = protected & (among(layout, BARE | {Label.BACKGROUND}) | new_skin)
         # A bare arm may lie across; it is still the arm that it was.
         exposed &= ~(among(body.labels, BARE) & among(body.parts, ARM_PARTS))
         cloth = among(layout, covers)

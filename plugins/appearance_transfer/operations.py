@@ -39,7 +39,7 @@ def operations() -> list[Operation]:
     parameters = (
         Parameter("source", Kind.PHOTO, "the photo that has the clothes"),
         Parameter("target", Kind.EDITED_PHOTO, "the photo of the person to dress"),
-        Parameter("parts", Kind.CHOICES, "what to move, one or more of", "outfit", PARTS),
+        Parameter("parts", Kind.CHOICES, "what to move, one or more", "outfit", PARTS),
         Parameter("cut", Kind.CHOICE, "whose outline", "auto", ("auto", "source", "target")),
         Parameter(
             "harmonize", Kind.NUMBER, "how far cloth takes the target's light, 0 to 1", HARMONIZE

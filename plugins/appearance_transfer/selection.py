@@ -80,12 +80,9 @@ def select(
     if "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA:
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
-    return (
-        moving,
-        frozenset(moved),
-        source,
-        target if "accessories" in moving else without_trinkets(target),
-    )
+    if "accessories" not in moving:
+        target = without_trinkets(target)
+    return moving, frozenset(moved), source, target
 
 
 def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:

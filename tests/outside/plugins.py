@@ -31,7 +31,7 @@ def warp_layout(target):
     """Everything bare but a speck of collar."""
     index = target.labels.copy()
     rows, columns = np.nonzero(among(index, GARMENTS))
-    index[rows[200:], columns[200:]] = Label.SKIN
+    index[rows[200:], columns[200:]] = np.where(columns[200:] < 256, Label.SKIN, Label.HANDS)
     return Labels(index, target.window)
 
 
