@@ -14,16 +14,14 @@ from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Face
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
 from wearwhere.plugins.appearance_transfer.layers import Cutter
-
-ON_THE_FACE = frozenset({Label.FACE, Label.HAIR, Label.HEADWEAR})
+from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
 
 
 @dataclass(frozen=True, eq=False)
 class Dressed:
-    """`layout` and `invented` are on the target's grid; `new` marks what was painted."""
+    """On the target's grid, `new` marks what was painted and `invented` what was made up."""
 
     layers: list[Layer]
-    layout: np.ndarray
     new: np.ndarray
     invented: np.ndarray
 
@@ -74,7 +72,7 @@ def dress(
         return filled
 
     painting, background = context.together(paint, fill)
-    layers = cutter.layers(painting, background, None if moved & ON_THE_FACE else face)
+    layers = cutter.layers(painting, background, None if moved & ON_HEAD else face)
 
     # The two that come before the layout was made modest do not show the target's photo.
     pictures = {
@@ -89,7 +87,7 @@ def dress(
     }
     for name, draw in pictures.items():
         context.step(steps + name, draw)
-    return Dressed(layers, index, cutter.new, painting.invented & cutter.new)
+    return Dressed(layers, cutter.new, painting.invented & cutter.new)
 
 
 def _draw_warp(warp: Warp, source: Figure, target: Figure) -> np.ndarray:

@@ -3,17 +3,17 @@
 Photographed pixels are already right, so the correction is confined to the rest and its seams.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from wearwhere.core import hookimpl, onnx_session
+from wearwhere.core import hookimpl
 from wearwhere.core.imaging import Window, area_around, grown, softened
 from wearwhere.hooks.figures import Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.plugins.appearance_transfer import painter
+from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.pattern import LOWER
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
@@ -42,17 +42,13 @@ def synthesise(
         return painting
     area = area_around(painting.invented, CONTEXT)
     inputs = describe(painting, target, layout.on(target.window), body_colours)[area]
-    height, width = inputs.shape[:2]
-    padded = np.pad(inputs, ((0, -height % STRIDE), (0, -width % STRIDE), (0, 0)))
-    batch = padded.transpose(2, 0, 1)[None].astype(np.float32, order="C")
-    correction = cv2.merge(list(onnx_session(WEIGHTS).run(None, {"inputs": batch})[0][0]))
+    correction = np.dstack(list(run_padded(WEIGHTS, inputs, STRIDE, "constant")))
 
     grid = target.window.part(area)
     under = window.area_under(grid)
-    correction = grid.carry(correction[:height, :width], window.part(under), smooth=True)
-    pixels = painting.pixels
-    pixels[under] = cv2.add(pixels[under], correction, dtype=cv2.CV_8U)
-    return replace(painting, pixels=pixels)
+    correction = grid.carry(correction, window.part(under), smooth=True)
+    painting.pixels[under] = cv2.add(painting.pixels[under], correction, dtype=cv2.CV_8U)
+    return painting
 
 
 def describe(

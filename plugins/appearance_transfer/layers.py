@@ -46,9 +46,8 @@ def _left_behind(target: Figure, removed: np.ndarray) -> np.ndarray:
         return removed
     area = area_around(removed, 2 * reach)
     pixels, taken = target.pixels[area], (target.labels[area] > 0) | target.others[area]
-    nearest, distance = nearest_in(
-        grown(removed[area], -2) | (removed[area] & ~grown(grown(removed[area], -2), 4))
-    )
+    inner = grown(removed[area], -2)
+    nearest, distance = nearest_in(inner | (removed[area] & ~grown(inner, 4)))
     beside = ~taken & (distance < reach)
     scenery = spread_nearest(cv2.medianBlur(pixels, 5), ~taken & (distance >= reach))[beside]
     garment = pixels.reshape(-1, 3).take(nearest[beside], axis=0)

@@ -5,11 +5,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from wearwhere.core import Context, hookimpl, onnx_session
+from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import area_around, borders, grown, without_specks
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, LIMB_OF_PART, Label, Labels, Limb, among
 from wearwhere.plugins.appearance_transfer import layout
+from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
@@ -45,11 +46,7 @@ def warp_layout(
     if not free.any():
         return rough
     area = area_around(free, STRIDE)
-    inputs = describe(target, index, moved)[area]
-    height, width = inputs.shape[:2]
-    padded = np.pad(inputs, ((0, -height % STRIDE), (0, -width % STRIDE), (0, 0)), "edge")
-    batch = padded.transpose(2, 0, 1)[None].astype(np.float32, order="C")
-    scores = onnx_session(WEIGHTS).run(None, {"inputs": batch})[0][0, :, :height, :width]
+    scores = run_padded(WEIGHTS, describe(target, index, moved)[area], STRIDE, "edge")
 
     rows, columns = np.nonzero(free[area])
     own, chosen = index[area], scores[:, rows, columns].argmax(axis=0)

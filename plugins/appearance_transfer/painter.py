@@ -76,7 +76,7 @@ def synthesise(
     done, reached = np.zeros_like(new), np.zeros_like(new)
     for swatch in swatches(warp, wanted, target.metre):
         retone = tone if swatch.material == Label.SKIN and Label.SKIN not in moved else None
-        colours = _read(swatch, canvas, source, target, retone)
+        colours = _read(swatch, canvas, source, target, retone, tones[0])
         _lay(canvas, swatch.area, colours, swatch.mask, reached)
         done[swatch.area] |= swatch.mask
     if own_hands.any():
@@ -101,15 +101,19 @@ def synthesise(
 
 
 def _read(
-    swatch: Swatch, canvas: Canvas, source: Figure, target: Figure, tone: np.ndarray | None
+    swatch: Swatch,
+    canvas: Canvas,
+    source: Figure,
+    target: Figure,
+    tone: np.ndarray | None,
+    whole: np.ndarray | None,
 ) -> np.ndarray:
-    """The swatch's colours at full size; in `tone`, if one is given."""
+    """The swatch's colours at full size; in `tone`, if given. `whole` is the source's own tone."""
     scale = target.fit.pixels_per_metre / source.fit.pixels_per_metre
     colours = source.photo.sample(canvas.enlarged(swatch.area, swatch.field), scale)
     if tone is None:
         return colours
     own = source.photo.sample(swatch.field[swatch.mask][None, :30000], scale)[0]
-    whole = skin_tone(source)
     # Between this limb's own tone and the whole body's: a limb in shade stays a little darker.
     was = typical_colour(own) if whole is None else typical_colour(own) ** 0.7 * whole**0.3
     return retoned(colours, was, tone)

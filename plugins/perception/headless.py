@@ -22,9 +22,10 @@ def find_headless(context: Context, photo: Photo) -> list[Person]:
     crop = crop_around((0, -size, width, height + size))
     chances = parse(context, photo, crop, person, None)
     window = chances.window
-    mask = (chances.person > 0.5) & photo.inside(window)
+    inside = photo.inside(window)
+    mask = (chances.person > 0.5) & inside
     labels = (chances.labels.argmax(axis=2) + 1) * mask
-    top = int(photo.inside(window).any(axis=1).argmax())
+    top = int(inside.any(axis=1).argmax())
     if not mask[top : top + 6].any() or chances.person[mask].mean() < LEAST_CERTAINTY:
         return []
     skin = among(labels, ALL_SKIN) & (chances.labels.max(axis=2) > 0.7)
