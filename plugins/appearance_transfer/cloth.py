@@ -15,7 +15,7 @@ from wearwhere.core.imaging import (
     pixel_grid,
     spread_nearest,
 )
-from wearwhere.hooks.figures import Piece, Warp
+from wearwhere.hooks.figures import Piece, Section, Warp
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.appearance_transfer.fields import read_at, stretch_to
 
@@ -33,6 +33,7 @@ STRETCH, SMOOTHNESS = 0.07, 0.04  # metres
 class Swatch:
     """One material of one piece over `area`: it paints `mask` from the source at `field`."""
 
+    section: Section
     material: Label
     area: Area
     mask: np.ndarray
@@ -67,7 +68,7 @@ def _doubtful(piece: Piece) -> np.ndarray:
 
 def _swatch(piece: Piece, material: Label, wanted: np.ndarray, metre: float) -> Swatch | None:
     cloth = MATERIAL.take(piece.labels) == material
-    inner = area_around(wanted | (cloth & grown(wanted, STRETCH * metre)), 2 * OVERHANG)
+    inner = area_around(wanted | (cloth & grown(wanted, STRETCH * metre)), 3 * OVERHANG)
     wanted, cloth, field = wanted[inner], cloth[inner], piece.field[inner]
     clean = cloth & piece.shown[inner]
     if (wanted & ~grown(cloth, 2)).sum() > 0.02 * wanted.sum():
@@ -88,4 +89,6 @@ def _swatch(piece: Piece, material: Label, wanted: np.ndarray, metre: float) -> 
         for outer, part in zip(piece.area, inner, strict=True)
     )
     mask = wanted & (distance <= FRINGE + 2.5)
-    return Swatch(material, (area[0], area[1]), mask, read_at(field, at)) if mask.any() else None
+    if not mask.any():
+        return None
+    return Swatch(piece.section, material, (area[0], area[1]), mask, read_at(field, at))

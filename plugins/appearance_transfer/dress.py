@@ -14,6 +14,7 @@ from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Face
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
 from wearwhere.plugins.appearance_transfer.layers import Cutter
+from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
 
 
@@ -45,9 +46,8 @@ def dress(
         lambda: transfer_body_colours(context, source, target, match, moved),
     )
     proposed: Labels = context.call("warp_layout", **pair, warp=warp, moved=moved, cut=cut)
-    index = keep_covered(
-        proposed.on(target.window), target, source if Label.FACE in moved else target
-    )
+    index = with_clean_lines(proposed.on(target.window), target, moved)
+    index = keep_covered(index, target, source if Label.FACE in moved else target)
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window)
 
@@ -72,7 +72,9 @@ def dress(
         return filled
 
     painting, background = context.together(paint, fill)
-    layers = cutter.layers(painting, background, None if moved & ON_HEAD else face)
+    layers = cutter.layers(
+        painting, background, None if moved & ON_HEAD else face, min(2 * harmonize, 1)
+    )
 
     # The two that come before the layout was made modest do not show the target's photo.
     pictures = {

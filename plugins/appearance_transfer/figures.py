@@ -26,7 +26,7 @@ from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.bones import Bone
 
 WORKING_SIZE = 600
-LARGEST_HAND, LEAST_BAG, SPECK = 0.14, 0.08, 0.025  # metres a side
+LARGEST_HAND, LEAST_BAG, SPECK = 0.14, 0.11, 0.025  # metres a side
 TARGET_ROOM, SOURCE_ROOM = 0.22, 0.04  # metres around the person
 
 

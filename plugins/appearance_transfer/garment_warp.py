@@ -61,6 +61,8 @@ def warp_garments(
     theirs, pieces = cut
     outline = grown((target.labels == 0) & ~ours.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
+    # Far from the body a coat's outline is its own, and cloth drawn out to it looks padded.
+    outline &= (target.labels != Label.OUTER) | grown(target.raster.mask, 0.012 * target.metre)
     warped = {}
     for section, donor, to_source, continuous in _routes(theirs, ours, pieces, correspondence):
         piece = _carried(donor, to_source, source, ours, section, outline)
@@ -117,7 +119,7 @@ def _carried(
     metre = target.figure.metre
     area = _landing_area(piece, to_source, target, section)
     field = coarsely(to_source, area_grid(area))
-    if section != Section.HEAD:
+    if section not in (Section.HEAD, *FEET):  # those keep their shape
         region = read_at(piece.labels, within_area(field, piece.area)) > 0
         own = outline[area] & among(target.sections[area], LIMB_OF_SECTION.get(section, [section]))
         own &= grown(target.sections[area] == section, 2)

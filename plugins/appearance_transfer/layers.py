@@ -18,6 +18,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import BARE, Label, among
 from wearwhere.hooks.people import Face
+from wearwhere.plugins.appearance_transfer.shading import contact_shadows
 
 # From the bottom up.
 LAYERS = {
@@ -34,6 +35,7 @@ LAYERS = {
 LAYER_OF_LABEL = np.zeros(len(Label), np.uint8)
 for _number, _labels in enumerate(LAYERS.values(), 1):
     LAYER_OF_LABEL[list(_labels)] = _number
+SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 UNDER_HAIR = 3  # working pixels that new cloth runs in under the hair, which is matted back on
 STRANDS, LEFT_BEHIND = 0.02, 0.05  # metres
@@ -76,8 +78,10 @@ class Cutter:
         self.people = (target.labels > 0) | target.others | gone
         self.hole = grown(gone, HALO) & ~self.kept & ~target.others & ~grown(self.new, -2)
 
-    def layers(self, painting: Painting, fill: Painting, face: Face | None) -> list[Layer]:
-        """`face` is an outline inside which the target's face must keep every pixel."""
+    def layers(
+        self, painting: Painting, fill: Painting, face: Face | None, shadows: float
+    ) -> list[Layer]:
+        """Inside `face` the target must keep every pixel. `shadows` runs from 0 to 1."""
         grid, window, new, kept = self._target.window, self._window, self.new, self.kept
         free = ~self._sealed(face)
         behind = self._alpha(self.hole & ~(new & grown(kept, 2))) * free
@@ -99,14 +103,21 @@ class Cutter:
                 layers.append(
                     Layer.cropped(name, painting.pixels, alpha * (owner == number), window)
                 )
+        if shadows:
+            darkness = cv2.convertScaleAbs(
+                contact_shadows(self._target, self._layout, new), alpha=255 * shadows
+            )
+            darkness = grid.carry(darkness, window, smooth=True) * (free & ~clear)
+            tint = np.full_like(painting.pixels, SHADOW_TINT)
+            layers.append(Layer.cropped("Shadow", tint, darkness, window))
         layers.append(self._hair_edge(hair, cv2.max(alpha, behind)))
         return [layer for layer in layers if layer]
 
     def _alpha(self, mask: np.ndarray) -> np.ndarray:
         """`mask` at full size, uint8, with an edge a pixel or two wide whatever that size is."""
         grid = self._target.window
-        soft = grid.carry(softened(mask, 0.8), self._window, smooth=True, extend=True)
-        steep = 255 * max(0.9 / grid.scale**0.55, 1)
+        soft = grid.carry(softened(mask, 1.3), self._window, smooth=True, extend=True)
+        steep = 255 * max(1.45 / grid.scale**0.55, 1.5)
         return cv2.addWeighted(soft, steep, soft, 0, 127.5 - steep / 2, dtype=cv2.CV_8U)
 
     def _hair_edge(self, hair: np.ndarray, painted: np.ndarray) -> Layer | None:

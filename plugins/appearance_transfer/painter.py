@@ -14,18 +14,23 @@ from wearwhere.core.imaging import (
     spread_smoothly,
 )
 from wearwhere.core.imaging.quilt import plan_quilt
-from wearwhere.hooks.figures import Figure, Painting, Warp
+from wearwhere.hooks.figures import Figure, Painting, Section, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
 from wearwhere.plugins.appearance_transfer.skin import (
     retoned,
-    rounded,
+    roundness,
     seam_gain,
     skin_tone,
     typical_colour,
 )
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
+SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
+CROSSES = {arm[1]: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS}
+CROSSES |= {leg[1]: other for leg, other in (LEGS, LEGS[::-1])}
+CROSSES |= {leg[0]: other[1:] for leg, other in (LEGS, LEGS[::-1])}
 
 
 class Canvas:
@@ -73,12 +78,17 @@ def synthesise(
     tone = tones[Label.SKIN not in moved]
 
     canvas = Canvas(target, window)
-    done, reached = np.zeros_like(new), np.zeros_like(new)
+    sections, reached = np.zeros_like(labels), np.zeros_like(new)
     for swatch in swatches(warp, wanted, target.metre):
         retone = tone if swatch.material == Label.SKIN and Label.SKIN not in moved else None
         colours = _read(swatch, canvas, source, target, retone, tones[0])
+        if retone is not None:  # its own rim was trimmed off with the fringe
+            gains = np.sqrt(roundness(labels[swatch.area] > 0, target.metre))
+            colours = cv2.multiply(colours, canvas.enlarged(swatch.area, gains), dtype=cv2.CV_8U)
+        _shade_behind(canvas, swatch, sections, target.metre)
         _lay(canvas, swatch.area, colours, swatch.mask, reached)
-        done[swatch.area] |= swatch.mask
+        sections[swatch.area][swatch.mask] = swatch.section
+    done = sections > 0
     if own_hands.any():
         area = area_around(own_hands, 2 * OVERHANG)
         colours = target.photo.view(canvas.under(area)[0])
@@ -119,6 +129,14 @@ def _read(
     return retoned(colours, was, tone)
 
 
+def _shade_behind(canvas: Canvas, swatch: Swatch, sections: np.ndarray, metre: float) -> None:
+    """A limb shades what it crosses. Two legs of one cloth would otherwise merge."""
+    behind = among(sections[swatch.area], CROSSES.get(swatch.section, ()))
+    if behind.any():
+        shadow = SHADE * softened(swatch.mask, SHADE_SOFTNESS * metre) * behind
+        canvas.paint(swatch.area, np.zeros_like(canvas.under(swatch.area)[1]), shadow)
+
+
 def _lay(
     canvas: Canvas, area: Area, colours: np.ndarray, mask: np.ndarray, reached: np.ndarray
 ) -> None:
@@ -144,7 +162,7 @@ def _invent_skin(
     beside = grown(real[area], -1)
     colours = np.where(beside[..., None], small[area], tone.clip(0, 255).astype(np.uint8))
     guess = spread_smoothly(colours, beside | ~grown(beside, 0.06 * metre)).astype(np.uint8)
-    guess = rounded(guess, skin[area], metre)
+    guess = cv2.multiply(guess, roundness(skin[area], metre), dtype=cv2.CV_8U)
     _lay(canvas, area, canvas.enlarged(area, guess), hole[area], reached)
 
 

@@ -8,7 +8,8 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
 LUMA = np.array([0.299, 0.587, 0.114])
-CONTRAST = 0.88
+FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
+RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
 LIMB_RADIUS = 0.04  # metres
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
@@ -16,7 +17,10 @@ SEAM_REACH = 0.1  # metres over which a step in tone fades away
 def skin_tone(figure: Figure) -> np.ndarray | None:
     """The typical colour (3,) of the lit skin that shows, or None if none does."""
     skin = grown(among(figure.labels, ALL_SKIN | {Label.FACE}), -2)
-    return typical_colour(figure.pixels[skin]) if skin.sum() > 10 else None
+    if skin.sum() <= 10:
+        return None
+    on_face = (figure.labels[skin] == Label.FACE).mean()
+    return typical_colour(figure.pixels[skin]) * FACE_TO_LIMB**on_face
 
 
 def typical_colour(colours: np.ndarray) -> np.ndarray:
@@ -32,16 +36,16 @@ def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarra
     """
     shading = np.outer(tone, LUMA) / (LUMA @ was)
     # Highlights stand out more on dark skin, and would glare if they were brightened with it.
-    contrast = CONTRAST * min(LUMA @ was / (LUMA @ tone), 1) ** 0.7
+    contrast = min(LUMA @ was / (LUMA @ tone), 1) ** 0.5
     linear = contrast * (0.7 * shading + 0.3 * np.diag(tone / was))
     return cv2.transform(colours, np.column_stack([linear, (1 - contrast) * tone]))
 
 
-def rounded(colours: np.ndarray, skin: np.ndarray, metre: float) -> np.ndarray:
-    """Flat `colours` (H, W, 3) shaded as the limbs in `skin` would be by light from the front."""
-    inward = (distance_to(~skin) / (LIMB_RADIUS * metre)).clip(0, 1)
-    facing = np.sqrt(1 - (1 - inward) ** 2)
-    return cv2.multiply(colours, cv2.merge([0.72 + 0.34 * facing] * 3), dtype=cv2.CV_8U)
+def roundness(limb: np.ndarray, metre: float) -> np.ndarray:
+    """Gains (H, W, 3) that shade the mask `limb` as light from the front would."""
+    inward = (distance_to(~limb) / (LIMB_RADIUS * metre)).clip(0, 1)
+    facing = cv2.blur(np.sqrt(1 - (1 - inward) ** 2), (3, 3))
+    return cv2.merge([rim + (1.04 - rim) * facing for rim in RIM])
 
 
 def seam_gain(

@@ -1,0 +1,71 @@
+"""Cloth is cut in clean lines. A warped label map has a tremor that the eye sees at once."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import area_around, borders, distance_to, grown, spread_nearest
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
+
+TREMOR, GAP, BRIDGE, ISLAND, SCRAP = 0.011, 0.1, 0.012, 0.2, 0.1  # metres
+SMOOTHED = GARMENTS | BARE  # a shoe's heel and straps are finer than the tremor
+STAYING = 1.15  # a narrow strap or a belt outvotes a little more than its area
+
+
+def with_clean_lines(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
+    return _smoothed(_in_one_piece(layout, target, moved), target, moved)
+
+
+def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A hand or a shoe that has come adrift is joined on. A scrap of the old outfit goes."""
+    count, regions, stats, _ = cv2.connectedComponentsWithStats(
+        ((layout > 0) | target.unseen).view("u1")
+    )
+    if count <= 2:
+        return layout
+    sizes, layout, gap = stats[:, cv2.CC_STAT_AREA], layout.copy(), GAP * target.metre
+    for number in np.flatnonzero(sizes[1:] < (ISLAND * target.metre) ** 2) + 1:
+        area = area_around(regions == number, 2 * gap)
+        labels, island = layout[area], regions[area] == number
+        if not (grown(island, 2) & among(target.labels[area], moved)).any():
+            continue  # it stood apart before
+        rest = among(labels, SMOOTHED) & ~island
+        between = distance_to(island) + distance_to(rest)
+        if among(labels[island], (Label.HANDS, Label.SHOES)).any() and between.min() < gap:
+            bridge = (between < between.min() + BRIDGE * target.metre) & (labels == 0)
+            labels[bridge] = spread_nearest(labels, rest)[bridge]
+        elif sizes[number] < (SCRAP * target.metre) ** 2:
+            labels[island & ~among(labels, (Label.HAIR, Label.FACE, Label.HANDS))] = 0
+    return layout
+
+
+def _smoothed(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    new = among(layout, SMOOTHED) & ~target.kept_in(layout, moved)
+    if not new.any():
+        return layout
+    side = 2 * round(TREMOR * target.metre) + 1
+    area, layout = area_around(new, side), layout.copy()
+    labels, new = layout[area], new[area]
+    open_air = (labels == 0) & ~target.unseen[area]
+    free = (new | open_air) & grown(borders(labels) & new, side / 3)
+    skin = among(labels, BARE)
+    present = np.flatnonzero(np.bincount(labels[new]))
+    voters = [(0, labels == 0)] + [(n, (labels == n) & (new | skin)) for n in present]
+    votes = np.array(
+        [
+            cv2.blur(cv2.blur(m * np.uint8(255), (side, side)), (side, side))[free]
+            for _, m in voters
+        ],
+        np.float32,
+    )
+    choices = np.array([label for label, _ in voters], np.uint8)
+    votes[among(choices, GARMENTS)] *= STAYING
+    chosen = choices[votes.argmax(axis=0)]
+    # The target's own skin is never cut away, and new skin is only ever put where clothes were.
+    old = target.labels[area][free]
+    refused = ((chosen == 0) & (old > 0) & ~among(old, moved)) | (
+        among(chosen, BARE) & (chosen == old)
+    )
+    labels[free] = np.where(refused, labels[free], chosen)
+    return layout
