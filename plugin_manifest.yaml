@@ -1,6 +1,7 @@
 # The built-in plugins, their pretrained models, and which plugin serves each hook.
 # docs/plugins.md describes the format.
 version: 1
+api: 1
 
 hookspecs:  # imported in this order, as far as the hook that is called
   - wearwhere.hooks.operations
@@ -8,6 +9,8 @@ hookspecs:  # imported in this order, as far as the hook that is called
   - wearwhere.hooks.geometry
   - wearwhere.hooks.synthesis
   - wearwhere.hooks.metrics
+
+contracts: [wearwhere.hooks.contracts]  # for `plugins check`
 
 models:
   dinov2-small:
@@ -26,6 +29,23 @@ models:
     wheel: mediapipe==0.10.21
     file: mediapipe/modules/face_landmark/face_landmark.tflite
     sha256: 1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814
+  # Only for metrics.
+  vgg16:
+    huggingface: timm/vgg16.tv_in1k
+    file: model.safetensors
+    sha256: 57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8
+  inception-v3:
+    huggingface: timm/inception_v3.tv_in1k
+    file: model.safetensors
+    sha256: 9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb
+  detr:
+    huggingface: facebook/detr-resnet-50
+    file: model.safetensors
+    sha256: 830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81
+  detr-config:
+    huggingface: facebook/detr-resnet-50
+    file: config.json
+    sha256: e7bcf3992363f27717a863f14b193140ad2e41d4338ee012730e58a92cae17e6
   # The demo's two portraits, which are in the public domain.
   astronaut:
     wheel: scikit-image==0.26.0
@@ -61,6 +81,12 @@ plugins:
     hooks: [face]
     thread_safe: true
     models: [face-mesh]
+  dino-descriptor:
+    about: DINOv2-small's mean token
+    module: wearwhere.plugins.perception.descriptor
+    hooks: [describe]
+    thread_safe: true
+    models: [dinov2-small]
   anny:
     about: The Anny body, baked to 1,229 vertices and 24 joints
     module: wearwhere.plugins.body.anny_body
@@ -74,6 +100,21 @@ plugins:
     about: Pose, shape and camera from joints, outline and parts
     module: wearwhere.plugins.body.fitter
     hooks: [fit]
+    thread_safe: true
+  keypoint-poser:
+    about: The same solver on keypoints alone, tried from several sides
+    module: wearwhere.plugins.body.poser
+    hooks: [pose_body]
+    thread_safe: true
+  egn:
+    about: The paper's EGN and EGN′, as a mixture for the place and a flow for the pose
+    module: wearwhere.plugins.person_insertion.egn
+    hooks: [placement]
+    thread_safe: true
+  beside:
+    about: A neighbour's pose and size, a step to one side
+    module: wearwhere.plugins.person_insertion.beside
+    hooks: [placement]
     thread_safe: true
   z-buffer:
     about: Triangle, barycentric weights, visibility and disparity
@@ -123,7 +164,52 @@ plugins:
   real-pixels:
     about: The source's own pixels at full size, with hidden cloth quilted
     module: wearwhere.plugins.appearance_transfer.painter
-    hooks: [synthesise]
+    hooks: [lay_pixels, synthesise]
+    thread_safe: true
+  mcrn:
+    about: The paper's SPADE renderer, under the real pixels
+    module: wearwhere.plugins.person_insertion.mcrn
+    hooks: [render_person, synthesise]
+    thread_safe: true
+  warped:
+    about: The real pixels, with quilted cloth and plain colours for the rest
+    module: wearwhere.plugins.person_insertion.warped
+    hooks: [render_person]
+    thread_safe: true
+  frn:
+    about: The paper's face refiner, for tone, sharpness and seams
+    module: wearwhere.plugins.person_insertion.frn
+    hooks: [refine_face]
+    thread_safe: true
+  real-face:
+    about: The photographed face, aligned and feathered in
+    module: wearwhere.plugins.person_insertion.real_face
+    hooks: [refine_face]
+    thread_safe: true
+  edge-net:
+    about: A small network along the outline, at every size up to the photo's
+    module: wearwhere.plugins.compositing.edge_network
+    hooks: [matte]
+    thread_safe: true
+  colour-line:
+    about: Where each edge pixel's colour lies between the two sides'
+    module: wearwhere.plugins.compositing.colour_line
+    hooks: [matte]
+    thread_safe: true
+  light-net:
+    about: A learned colour transform, then the scene's blur and grain
+    module: wearwhere.plugins.compositing.light_network
+    hooks: [harmonise_person]
+    thread_safe: true
+  own-light:
+    about: The person's own colours, with the scene's blur and grain
+    module: wearwhere.plugins.compositing.own_light
+    hooks: [harmonise_person]
+    thread_safe: true
+  contact:
+    about: A soft pool on the ground, darkest under the soles
+    module: wearwhere.plugins.compositing.contact_shadow
+    hooks: [shadow]
     thread_safe: true
   patches:
     about: Blocks of the scenery nearby
@@ -139,8 +225,22 @@ plugins:
     about: The share of pixels that an edit left alone
     module: wearwhere.plugins.metrics.untouched
     hooks: [metrics]
+  similarity:
+    about: SSIM and LPIPS
+    module: wearwhere.plugins.metrics.similarity
+    hooks: [metrics]
+    models: [vgg16]
+  recognition:
+    about: Inception Score, and a person detector's score
+    module: wearwhere.plugins.metrics.recognition
+    hooks: [metrics]
+    models: [inception-v3, detr, detr-config]
+  body-overlap:
+    about: DPBS and DPIS, on our part maps
+    module: wearwhere.plugins.metrics.body_overlap
+    hooks: [metrics]
   analyze:
-    about: The analyze operation
+    about: The analyze and labels operations
     module: wearwhere.plugins.perception.operations
     hooks: [operations]
   transfer:
@@ -148,6 +248,10 @@ plugins:
     module: wearwhere.plugins.appearance_transfer.operations
     hooks: [operations]
     models: [astronaut, grace-hopper]
+  insert:
+    about: The insert, repose and draw operations
+    module: wearwhere.plugins.person_insertion.operations
+    hooks: [operations]
 
 # Exactly one plugin answers each of these hooks.
 use:
@@ -156,16 +260,25 @@ use:
   clothing_labels: dino-parser
   body_parts: dino-parser
   face: face-mesh
+  describe: dino-descriptor
   body_model: anny
   fit: gauss-newton
+  pose_body: keypoint-poser
+  placement: egn
   rasterise: z-buffer
   correspondence: barycentric
   complete_colours: softmax
   warp_garments: pieces
   warp_layout: layout-net
+  lay_pixels: real-pixels
   synthesise: has
+  render_person: mcrn
+  refine_face: frn
+  matte: edge-net
   fill_background: patches
   harmonise: scene-light
+  harmonise_person: light-net
+  shadow: contact
 
 # Every plugin contributes to these.
 shared_hooks: [metrics, operations]

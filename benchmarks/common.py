@@ -16,9 +16,11 @@ from training.street import labelled_photos
 from wearwhere.core import Host, Result
 
 
-def options(description: str | None) -> argparse.Namespace:
+def options(description: str | None, **folders: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of street/, crowds/ and groups/")
+    for name, about in folders.items():
+        parser.add_argument(name, type=Path, help=about)
     parser.add_argument("--out", type=Path, default=Path("out"), help="where contact sheets go")
     return parser.parse_args()
 

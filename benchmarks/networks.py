@@ -8,7 +8,7 @@ from tqdm import trange
 
 from benchmarks.common import options, report, save_sheet
 from training.exercises import Exercise, Exercises
-from training.lpips import Lpips
+from training.perceptual import Lpips, perceptual_loss
 from training.train_colours import hide, seen_colours
 from wearwhere.core import Context
 from wearwhere.core.imaging import OUTSIDE_GREY, area_around, grown
@@ -56,7 +56,10 @@ def completed(figure: Figure, context: Context, number: int) -> tuple[np.ndarray
 
 
 def main(data: Path, out: Path) -> None:
-    exercises, measure = Exercises(data, out / "exercises", measuring=True), Lpips()
+    exercises, measure = (
+        Exercises(data, out / "exercises", measuring=True),
+        perceptual_loss(stages=5).cpu(),
+    )
     scores: dict[str, list[tuple[float, float]]] = {"colours": [], "layout": [], "has": []}
     pictures = []
     for number in trange(len(exercises.people), leave=False):

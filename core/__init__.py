@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from wearwhere.core.context import Context, Progress
-from wearwhere.core.errors import InputError, ModelError, PluginError, WearwhereError
+from wearwhere.core.errors import InputError, ModelError, PluginError, WearwhereError, expect
 from wearwhere.core.host import Host
 from wearwhere.core.models import ModelStore
-from wearwhere.core.operation import Kind, Operation, Parameter, Pick
+from wearwhere.core.operation import Document, Kind, Operation, Parameter, Pick, deferred
 from wearwhere.core.registry import cached, hookimpl, hookspec
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Context",
+    "Document",
     "Edit",
     "Host",
     "InputError",
@@ -31,6 +32,8 @@ __all__ = [
     "Result",
     "WearwhereError",
     "cached",
+    "deferred",
+    "expect",
     "hookimpl",
     "hookspec",
     "onnx_session",

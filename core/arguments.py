@@ -1,14 +1,17 @@
 """Checking an operation's arguments, as typed on a command line or given in Python."""
 
+import json
+import os
 import re
 from collections.abc import Mapping, Set
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wearwhere.core.errors import InputError
-from wearwhere.core.imaging import Photo, box_holds, intersect_boxes, read_indices, read_photo
-from wearwhere.core.operation import Kind, Operation, Parameter, Pick
+from wearwhere.core.imaging import Box, Photo, box_holds, intersect_boxes, read_indices, read_photo
+from wearwhere.core.operation import Document, Kind, Operation, Parameter, Pick
 
 
 def read_arguments(operation: Operation, given: Mapping[str, object]) -> dict[str, Any]:
@@ -35,6 +38,10 @@ def _read(parameter: Parameter, value: object, earlier: Mapping[str, Any]) -> ob
             return _pick(parameter, value, earlier[parameter.of])
         case Kind.LABEL_MAP:
             return _label_map(parameter, value, earlier[parameter.of])
+        case Kind.BOX:
+            return _box(parameter, value, earlier[parameter.of])
+        case Kind.PHOTO_OR_JSON:
+            return _photo_or_json(parameter, value)
         case Kind.CHOICE:
             return _choice(parameter, str(value).strip())
         case Kind.CHOICES:
@@ -43,12 +50,16 @@ def _read(parameter: Parameter, value: object, earlier: Mapping[str, Any]) -> ob
             if not isinstance(value, bool | np.bool_):
                 raise InputError(f"{parameter.name} must be True or False, not {value!r}")
             return bool(value)
-        case Kind.NUMBER:
+        case Kind.NUMBER | Kind.COUNT:
             low, high = parameter.limits
-            numbers = _numbers(value)
+            numbers = _numbers(value.replace(",", ".") if isinstance(value, str) else value)
             if len(numbers) != 1 or not low <= numbers[0] <= high:
                 raise InputError(f"{parameter.name} must be from {low} to {high}, not '{value}'")
-            return numbers[0]
+            if parameter.kind is Kind.NUMBER:
+                return numbers[0]
+            if not numbers[0].is_integer():
+                raise InputError(f"{parameter.name} must be a whole number, not '{value}'")
+            return int(numbers[0])
 
 
 def _words(value: object) -> list[str]:
@@ -82,19 +93,41 @@ def _pick(parameter: Parameter, value: object, photo: Photo) -> Pick:
             if not box_holds(photo.box, np.array([x, y])):
                 raise InputError(f"{photo.name}: the point {x:g},{y:g} is outside it ({size})")
             return (x, y)
-        case [x, y, width, height]:
-            box = intersect_boxes((x, y, width, height), photo.box)
-            if min(box[2:]) < 1:
-                raise InputError(f"{photo.name}: the box {value} is empty or outside it ({size})")
-            return box
+        case [_, _, _, _]:
+            return intersect_boxes(_box(parameter, value, photo), photo.box)
     raise InputError(
         f"{photo.name}: {parameter.name} must be a number from 1, a point x,y or a box "
         f"x,y,width,height, not '{value}'"
     )
 
 
+def _box(parameter: Parameter, value: object, photo: Photo) -> Box:
+    match _numbers(value):
+        case [x, y, width, height]:
+            if min(intersect_boxes((x, y, width, height), photo.box)[2:]) < 1:
+                size = f"{photo.box[2]}x{photo.box[3]}"
+                raise InputError(f"{photo.name}: the box {value} is empty or outside it ({size})")
+            return (x, y, width, height)
+    raise InputError(f"{parameter.name} must be x,y,width,height in pixels, not '{value}'")
+
+
+def _photo_or_json(parameter: Parameter, value: object) -> Photo | Document:
+    if isinstance(value, Mapping | list | tuple):
+        return Document(f"the {parameter.name}", value)
+    if isinstance(value, np.ndarray) and value.ndim < 3 and value.shape[-1:] <= (3,):
+        return Document(f"the {parameter.name}", value.tolist())
+    if isinstance(value, str | os.PathLike) and Path(value).suffix.lower() in (".json", ".txt"):
+        try:
+            return Document(os.fspath(value), json.loads(Path(value).read_bytes()))
+        except OSError as error:
+            raise InputError(f"{value}: {error.strerror}") from error
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{value}: not valid JSON ({error})") from error
+    return read_photo(value, f"the {parameter.name} image")
+
+
 def _label_map(parameter: Parameter, value: object, photo: Photo) -> np.ndarray:
-    index = read_indices(value, parameter.name)
+    index = read_indices(value, parameter.name, [colour for _, colour in parameter.legend])
     if index.shape != photo.window.shape:
         raise InputError(
             f"{photo.name}: it is {photo.box[2]}x{photo.box[3]}, but {parameter.name} is "

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from wearwhere.core.files import written_whole
+from wearwhere.core.files import private_folder, written_whole
 
 MOST_BYTES = 256 * 2**20
 SUFFIX = ".stage1"  # the format's version
@@ -38,8 +38,7 @@ class StageCache:
 
     def put(self, key: str, value: object) -> None:
         with suppress(OSError, pickle.PicklingError, AttributeError):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.folder.chmod(0o700)
+            private_folder(self.folder)
             if self._is_private():
                 with written_whole(self.folder / (key + SUFFIX)) as partial:
                     partial.write_bytes(zlib.compress(pickle.dumps(value), 1))

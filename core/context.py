@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import pickle
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -36,6 +36,7 @@ class Trace:
     stages: list[tuple[str, bool]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     steps: dict[str, Callable[[], np.ndarray]] = field(default_factory=dict)
+    calls: list[tuple[str, Mapping[str, object]]] | None = None  # kept only if this is a list
 
 
 class _Origin(NamedTuple):
@@ -61,14 +62,29 @@ class Context:
 
     def call(self, hook: str, **inputs: object) -> Any:
         """The chosen plugin's answer to `hook`."""
-        self.trace.plugins[hook] = self._use[hook]
         if self._registry.contract(hook).cached:
             key = self._stage_key(hook, inputs)
             answer = self.memo(key, lambda: self._through_cache(hook, key, inputs))
         else:
             answer = self._compute(hook, inputs)
         self._origins[id(answer)] = _Origin(hook, inputs, answer)
+        self.trace.plugins[hook] = self._use[hook]
+        if self.trace.calls is not None:
+            self.trace.calls.append((hook, inputs))
         return answer
+
+    def using(self, **plugins: str) -> Context:
+        """This run with other plugins for some hooks: for a plugin that builds on another."""
+        return replace(self, _use=self._registry.manifest.choosing({**self._use, **plugins}))
+
+    def release(self) -> None:
+        """End the run. What it held refers back to it, and would wait for the garbage collector."""
+        for held in (self._memo, self._origins, self.trace.steps):
+            held.clear()
+
+    def fresh(self) -> Context:
+        """Another run with the same plugins, which remembers nothing of this one."""
+        return replace(self, trace=Trace(), _memo={}, _origins={})
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once in this run for each `key`: for work that several hooks share."""
@@ -82,6 +98,11 @@ class Context:
         with ThreadPoolExecutor(1) as worker:
             pending = worker.submit(second)
             return first(), pending.result()
+
+    def each(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """`work` on every item, two at a time."""
+        with ThreadPoolExecutor(2) as workers:
+            return list(workers.map(work, items))
 
     def progress(self, message: str) -> None:
         self._listener(Progress(message))

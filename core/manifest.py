@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ import yaml
 
 from wearwhere.core.errors import InputError
 
-VERSION = 1
+VERSION = 1  # of the file
+API = 1  # of the hooks and their types
 BUILT_IN = Path(__file__).resolve().parent.parent / "plugin_manifest.yaml"
 
 
@@ -45,6 +46,8 @@ class Manifest:
     plugins: dict[str, PluginEntry] = field(default_factory=dict)
     use: dict[str, str] = field(default_factory=dict)
     shared_hooks: list[str] = field(default_factory=list)
+    contracts: list[str] = field(default_factory=list)
+    defaults: dict[str, str] = field(default_factory=dict)  # `use`, before any user's choice
 
     def providers(self, hook: str) -> list[str]:
         return [name for name, plugin in self.plugins.items() if hook in plugin.hooks]
@@ -60,21 +63,31 @@ class Manifest:
         return {**self.use, **use}
 
 
-def load_manifests(*paths: Path) -> Manifest:
-    """Read manifests in order. A later one adds plugins and models, and may choose among all."""
-    manifest = Manifest()
-    for path in paths:
-        try:
-            manifest = _extended(manifest, yaml.safe_load(path.read_bytes()))
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from error
-        except (yaml.YAMLError, InputError) as error:
-            raise InputError(f"{path}: {' '.join(str(error).split())}") from error
-    return manifest
+def extended(base: Manifest, path: Path, installed: bool = False) -> Manifest:
+    """`base` with a file's plugins and models. Only a user's file chooses or configures others."""
+    try:
+        return _extended(base, yaml.load(path.read_bytes(), _Loader), installed)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (yaml.YAMLError, InputError, RecursionError, ValueError) as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
+
+
+class _Loader(yaml.CSafeLoader):
+    """PyYAML keeps the last of two equal keys, and would drop a whole section in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        for key in {key for key in keys if keys.count(key) > 1}:
+            raise InputError(f"'{key}' is given twice, from line {node.start_mark.line + 1}")
+        return super().construct_mapping(node, deep)
 
 
 _TOP = {
     "version": int,
+    "api": int,
+    "contracts": list,
+    "settings": dict,
     "hookspecs": list,
     "shared_hooks": list,
     "models": dict,
@@ -92,10 +105,12 @@ _PLUGIN = {
 }
 
 
-def _extended(base: Manifest, document: object) -> Manifest:
-    top = _checked("the manifest", document, _TOP, required=["version"])
+def _extended(base: Manifest, document: object, installed: bool) -> Manifest:
+    top = _checked("the manifest", document, _TOP, ["version", "api"] if installed else ["version"])
     if top["version"] != VERSION:
         raise InputError(f"manifest version {top['version']} is unknown: this reads {VERSION}")
+    if top.get("api", API) != API:
+        raise InputError(f"it is written for hook API {top['api']}, and this wearwhere has {API}")
     models, plugins = dict(base.models), dict(base.plugins)
     for name, fields in top.get("models", {}).items():
         _check_new_name("model", name, models)
@@ -107,23 +122,31 @@ def _extended(base: Manifest, document: object) -> Manifest:
         _check_new_name("plugin", name, plugins)
         fields = _checked(f"plugin {name}", fields, _PLUGIN, ["module", "hooks"])
         plugins[name] = PluginEntry(name, **fields)
+    for name, settings in ({} if installed else top.get("settings", {})).items():
+        if name not in plugins or not isinstance(settings, dict):
+            raise InputError(
+                f"'settings' must give a mapping for each of some plugins, not for {name}"
+            )
+        plugins[name] = replace(plugins[name], settings={**plugins[name].settings, **settings})
 
     use = top.get("use", {})
     # Only a manifest that brings hookspecs can bring hooks; in any other, a new name is a typo.
-    declared = use if "hookspecs" in top else {}
+    declared = {h: p for h, p in use.items() if "hookspecs" in top and h not in base.use}
     manifest = Manifest(
         hookspecs=base.hookspecs + top.get("hookspecs", []),
         models=models,
         plugins=plugins,
         use={**base.use, **declared},
         shared_hooks=base.shared_hooks + top.get("shared_hooks", []),
+        contracts=base.contracts + top.get("contracts", []),
+        defaults={**base.defaults, **declared},
     )
     for plugin in plugins.values():
         for hook in set(plugin.hooks) - {*manifest.use, *manifest.shared_hooks}:
             raise InputError(f"plugin {plugin.name} names an unknown hook '{hook}'")
         for missing in set(plugin.models) - set(models):
             raise InputError(f"plugin {plugin.name} names an unknown model '{missing}'")
-    manifest.use.update(manifest.choosing(use))
+    manifest.use.update(manifest.choosing(declared if installed else use))
     return manifest
 
 

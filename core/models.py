@@ -6,12 +6,13 @@ import sys
 import threading
 import zipfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import platformdirs
 
 from wearwhere.core.errors import ModelError
-from wearwhere.core.files import scratch_folder, sha256_of, written_whole
+from wearwhere.core.files import SCRATCH, scratch_folder, sha256_of, written_whole
 from wearwhere.core.manifest import ModelEntry
 
 
@@ -50,6 +51,12 @@ class ModelStore:
             if not self.is_ready(name):
                 self._download(self.entries[name])
         return self.location(name)
+
+    def bytes_fetched(self) -> int:
+        """So far, by any download that is under way."""
+        with suppress(OSError):
+            return sum(file.stat().st_size for file in self.folder.glob(f"{SCRATCH}*/**/*"))
+        return 0
 
     def derived(self, name: str, suffix: str, build: Callable[[Path, Path], None]) -> Path:
         """A file that `build(model, output)` makes once from a model. Version it in `suffix`."""
@@ -108,7 +115,16 @@ def _download_wheel(requirement: str, folder: Path) -> Path:
     command += ["--platform=manylinux2014_x86_64"]
     command += ["--disable-pip-version-check", "--dest", str(folder), "--", requirement]
     shown = sys.stderr if sys.stderr.isatty() else subprocess.DEVNULL  # pip's progress bar
-    done = subprocess.run(command, stdout=shown, stderr=subprocess.PIPE, text=True, check=False)
+    here = {**os.environ, "TMPDIR": str(folder)}  # where its progress can be seen
+    done = subprocess.run(
+        command,
+        env=here,
+        stdin=subprocess.DEVNULL,
+        stdout=shown,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
     if done.returncode:
         raise ModelError(done.stderr.strip().rpartition("\n")[2])
     return next(folder.glob("*.whl"))

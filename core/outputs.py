@@ -10,15 +10,21 @@ import numpy as np
 from wearwhere.core.errors import InputError
 from wearwhere.core.files import scratch_folder
 from wearwhere.core.imaging.write import SUFFIXES, encode_png
-from wearwhere.core.operation import Kind, Operation
-
-_FILE_KINDS = (Kind.PHOTO, Kind.EDITED_PHOTO, Kind.LABEL_MAP)
+from wearwhere.core.operation import FILE_KINDS, Operation
 
 
 def input_files(operation: Operation, arguments: Mapping[str, object]) -> list[Path]:
-    given = [arguments.get(p.name) for p in operation.parameters if p.kind in _FILE_KINDS]
+    given = [arguments.get(p.name) for p in operation.parameters if p.kind in FILE_KINDS]
     named = [getattr(value, "filename", value) for value in given]  # a Pillow image knows its file
     return [Path(name).absolute() for name in named if isinstance(name, str | os.PathLike) and name]
+
+
+def check_output(operation: Operation, arguments: Mapping[str, object], path: Path) -> None:
+    """Refuse a place that the result could not go, before any work is done."""
+    if operation.saves_folder:
+        check_folder(path)
+    else:
+        check_image(path, input_files(operation, arguments))
 
 
 def check_image(path: Path, inputs: Iterable[Path]) -> None:

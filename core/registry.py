@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import pluggy
 
-from wearwhere.core.errors import PluginError, WearwhereError
+from wearwhere.core.errors import PluginError, WearwhereError, in_one_line
 from wearwhere.core.manifest import Manifest, PluginEntry
 
 hookspec = pluggy.HookspecMarker("wearwhere")
@@ -36,6 +36,8 @@ class Contract:
     summary: str
     returns: type
     cached: bool
+    spec: Callable[..., Any]
+    items: tuple[type, ...]  # what a list that it returns may hold
 
 
 class Registry:
@@ -54,7 +56,13 @@ class Registry:
             while hook not in self._contracts:
                 if not self._unread_specs:
                     raise PluginError(f"no hookspec describes the hook '{hook}'")
-                self._read_specs(importlib.import_module(self._unread_specs.pop(0)))
+                module = self._unread_specs.pop(0)
+                try:
+                    self._read_specs(importlib.import_module(module))
+                except Exception as error:
+                    raise PluginError(
+                        f"the hookspecs in {module} failed to load: {in_one_line(error)}"
+                    ) from error
             return self._contracts[hook]
 
     def load(self, plugin: str) -> str:
@@ -77,13 +85,17 @@ class Registry:
         except (WearwhereError, MemoryError):
             raise
         except Exception as error:
-            raise PluginError(f"plugin {plugin} failed in {hook}: {_reason(error)}") from error
-        answer, expected = answers[0] if answers else None, self.contract(hook).returns
-        if not isinstance(answer, expected):
-            got = type(answer).__name__
-            raise PluginError(
-                f"plugin {plugin} answered {hook} with {got}, not {expected.__name__}"
-            )
+            raise PluginError(f"plugin {plugin} failed in {hook}: {in_one_line(error)}") from error
+        answer, contract = answers[0] if answers else None, self.contract(hook)
+        checks = [(answer, contract.returns)]
+        if contract.items and isinstance(answer, list):
+            checks += [(item, contract.items[0]) for item in answer]
+        for value, expected in checks:
+            if not isinstance(value, expected):
+                got = type(value).__name__
+                raise PluginError(
+                    f"plugin {plugin} answered {hook} with {got}, not {expected.__name__}"
+                )
         return answer
 
     def _register(self, entry: PluginEntry) -> str:
@@ -92,9 +104,11 @@ class Registry:
         try:
             module = importlib.import_module(entry.module)
             self._manager.register(_Entry(module, entry.hooks), entry.name)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._manager.unregister(name=entry.name)
-            raise PluginError(f"plugin {entry.name} failed to load: {_reason(error)}") from error
+            raise PluginError(
+                f"plugin {entry.name} failed to load: {in_one_line(error)}"
+            ) from error
         models = [self.manifest.models[name].sha256 for name in entry.models]
         host = [_fingerprint(Path(__file__).parent), *map(self._types_code.get, entry.hooks)]
         return repr((host, _code_of(module), models, entry.settings))
@@ -110,6 +124,8 @@ class Registry:
                     summary=(inspect.getdoc(spec) or name).partition("\n")[0].rstrip("."),
                     returns=typing.get_origin(returns) or returns,
                     cached=hasattr(spec, "cached"),
+                    spec=spec,
+                    items=typing.get_args(returns) if typing.get_origin(returns) is list else (),
                 )
 
 
@@ -121,10 +137,6 @@ class _Entry:
             if not hasattr(getattr(module, hook, None), "wearwhere_impl"):
                 raise PluginError(f"{module.__name__} has no function {hook} marked @hookimpl")
             setattr(self, hook, getattr(module, hook))
-
-
-def _reason(error: Exception) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())
 
 
 def _code_of(module: ModuleType) -> str:

@@ -68,7 +68,11 @@ class Edit(Result):
 
     @cached_property
     def image(self) -> np.ndarray:
-        return flatten(self.original.stored, self.layers)
+        return self.flattened().stored
+
+    def flattened(self) -> Photo:
+        """The result as a photo, made afresh and not kept."""
+        return Photo(flatten(self.original.stored, self.layers), metadata=self.original.metadata)
 
     def summary(self) -> dict[str, Any]:
         layers = [{"name": layer.name, "box": list(layer.box)} for layer in self.layers]

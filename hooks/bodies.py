@@ -5,12 +5,13 @@ upright and faces the camera, so +x is its own left.
 """
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from wearwhere.core.imaging import Window
+from wearwhere.hooks.people import Joint
 
 PARENTS = np.array(
     [-1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19, 20, 21]
@@ -96,6 +97,23 @@ class Fit:
     def points(self) -> np.ndarray:
         """The vertices in the photo, (V, 2)."""
         return self.camera.project(self.vertices)
+
+    def yaw(self, across: str = "SHOULDER") -> float:
+        """Degrees that the line `across` a pair of joints is turned from facing the camera.
+
+        It is positive for someone who faces the image's right, and 180 from behind.
+        """
+        x, _, z = self.keypoints[Joint[f"LEFT_{across}"]] - self.keypoints[Joint[f"RIGHT_{across}"]]
+        return float(np.degrees(np.arctan2(z, x)))
+
+    def turn_from(self, other: "Fit") -> float:
+        """Degrees, from 0 to 180, between the ways that two bodies face."""
+        return abs((self.yaw() - other.yaw() + 180) % 360 - 180)
+
+    def moved(self, zoom: float, shift: np.ndarray) -> "Fit":
+        """The same body, seen where each photo point has gone to `zoom * point + shift`."""
+        x, y = (zoom * np.array(self.camera.centre) + shift).tolist()
+        return replace(self, camera=Camera(zoom * self.camera.focal, (x, y)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wearwhere.core.imaging import Area, Photo, Window
+from wearwhere.core.imaging import Area, Photo, Window, opened
 from wearwhere.hooks.bodies import Fit, Raster
 from wearwhere.hooks.labels import Label, among
 
@@ -43,6 +43,11 @@ class Figure:
     def unseen(self) -> np.ndarray:
         """Where the person could be without showing: beyond the photo, or behind a neighbour."""
         return self.others | ~self.photo.inside(self.window)
+
+    @cached_property
+    def blocked(self) -> np.ndarray:
+        """Where the body must be but does not show: behind furniture, a neighbour or the frame."""
+        return self.unseen | opened(self.raster.mask & (self.labels == 0), 0.03 * self.metre)
 
     @cached_property
     def relief(self) -> np.ndarray:

@@ -5,28 +5,10 @@ import colorsys
 import cv2
 import numpy as np
 
-LABEL_COLOURS = np.array(
-    [
-        (0, 0, 0),
-        (128, 64, 0),
-        (255, 208, 160),
-        (255, 144, 112),
-        (224, 32, 32),
-        (32, 64, 224),
-        (255, 240, 80),
-        (0, 208, 208),
-        (208, 0, 208),
-        (255, 255, 255),
-        (32, 160, 32),
-        (128, 0, 255),
-        (255, 128, 0),
-        (128, 176, 255),
-        (255, 160, 224),
-        (96, 96, 0),
-        (160, 255, 160),
-    ],
-    np.uint8,
-)
+from wearwhere.hooks.legend import LEGEND
+
+_FINER = [(128, 176, 255), (255, 160, 224), (96, 96, 0), (160, 255, 160)]
+LABEL_COLOURS = np.array([*(colour for _, colour in LEGEND), *_FINER], np.uint8)
 """One RGB row for each `Label`."""
 
 _HUES = [colorsys.hsv_to_rgb(n * 0.382 % 1, 0.85 - 0.2 * (n % 3), 255) for n in range(255)]

@@ -1,7 +1,9 @@
 """Perception: who is in a photo, and what they wear. One chosen plugin answers each hook."""
 
+import numpy as np
+
 from wearwhere.core import Context, cached, hookspec
-from wearwhere.core.imaging import Photo
+from wearwhere.core.imaging import Box, Photo
 from wearwhere.hooks.labels import Labels, Parts
 from wearwhere.hooks.people import Face, Joints, Person
 
@@ -45,3 +47,11 @@ def body_parts(context: Context, photo: Photo, person: Person, joints: Joints) -
 @cached
 def face(context: Context, photo: Photo, person: Person, joints: Joints) -> Face:
     """Outlining the face."""
+
+
+@hookspec
+def describe(context: Context, photo: Photo, box: Box) -> np.ndarray:
+    """Describing the face.
+
+    Return a unit vector (384,) float32 for what is in `box`. FRN was trained on the built-in one's.
+    """

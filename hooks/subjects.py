@@ -136,6 +136,10 @@ class Subject:
         box = [round(value) for value in Window.over(self.box).box]
         return {"number": self.number, "box": box, "fit_iou": round(self.fit_iou, 3)}
 
+    def __str__(self) -> str:
+        who = f"person {self.number} of {len(self.company)}" if self.number else "as pointed at"
+        return f"{who}, fit IoU {self.fit_iou:.2f}"
+
     def _perceive(self, hook: str) -> Any:
         return self.context.call(hook, photo=self.photo, person=self.person, joints=self.joints)
 

@@ -3,6 +3,8 @@
 `moved` is the set of labels that the target takes from the source.
 """
 
+import inspect
+
 import numpy as np
 
 from wearwhere.core import Context, hookspec
@@ -10,6 +12,8 @@ from wearwhere.core.imaging import Photo, Window
 from wearwhere.hooks.bodies import Surface
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
 from wearwhere.hooks.labels import Label, Labels
+from wearwhere.hooks.people import Head
+from wearwhere.hooks.renderings import Rendering, Setting
 
 
 @hookspec
@@ -60,6 +64,92 @@ def synthesise(
 
     Paint `layout` on `window`, and two working pixels past its edge: the caller cuts the outline.
     `body_colours` (H, W, 3) uint8, on the working grid, is the barycentric transfer, completed.
+    """
+
+
+@hookspec
+def lay_pixels(
+    context: Context,
+    source: Figure,
+    target: Figure,
+    warp: Warp,
+    layout: Labels,
+    moved: frozenset[Label],
+    body_colours: np.ndarray,
+    window: Window,
+    seed: int,
+) -> Painting:
+    """Moving the real pixels.
+
+    As `synthesise`, but with no network: every way of synthesising or rendering starts from this.
+    """
+
+
+def laid(context: Context, *inputs: object) -> Painting:
+    """The answer to `lay_pixels`, for its inputs in order."""
+    names = list(inspect.signature(lay_pixels).parameters)[1:]
+    painting: Painting = context.call("lay_pixels", **dict(zip(names, inputs, strict=True)))
+    return painting
+
+
+@hookspec
+def render_person(
+    context: Context,
+    source: Figure,
+    target: Figure,
+    warp: Warp,
+    layout: Labels,
+    window: Window,
+    seed: int,
+) -> Rendering:
+    """Rendering the person.
+
+    Paint all of `source` into `layout` on `window`, with a blend mask. `target` is their own body
+    in the new pose, with no labels yet.
+    """
+
+
+@hookspec
+def refine_face(
+    context: Context,
+    photo: Photo,
+    head: Head,
+    rendered: np.ndarray,
+    real: np.ndarray,
+    face: np.ndarray,
+    zoom: float,
+) -> np.ndarray:
+    """Refining the face.
+
+    Return `rendered` (H, W, 3) uint8 RGB, improved. `real` is the `head` in `photo`, aligned with
+    it and enlarged `zoom` times, and the mask `face` (H, W) is where both show the face.
+    """
+
+
+@hookspec
+def matte(context: Context, photo: Photo, labels: Labels, window: Window) -> np.ndarray:
+    """Finding the edges.
+
+    Return the alpha (H, W) uint8, on `window`, of the people whom `labels` roughly outlines.
+    """
+
+
+@hookspec
+def harmonise_person(
+    context: Context, source: Figure, person: Rendering, setting: Setting, amount: float, seed: int
+) -> Rendering:
+    """Matching the scene's light.
+
+    Give `person`, who was cut from `source`, the colour, exposure, blur and grain of the setting.
+    `amount` runs from 0, where this is not called, to 1.
+    """
+
+
+@hookspec
+def shadow(context: Context, person: Rendering, setting: Setting) -> Rendering:
+    """Casting the shadow.
+
+    Return what goes between the photo and `person`, on any full-size window inside the photo.
     """
 
 

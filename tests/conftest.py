@@ -16,6 +16,7 @@ DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WEARWHERE_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("WEARWHERE_MANIFEST", str(tmp_path_factory.getbasetemp() / "none.yaml"))
 
 
 @pytest.fixture(scope="session")

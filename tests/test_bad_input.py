@@ -51,7 +51,7 @@ def contents(folder):
         ("transfer a.png b.jpg --source-person 500,20", "a.png: found nobody at 500,20"),
         ("transfer a.png b.jpg --source-labels wrong-labels.png", "a.png: it is 512x512, but"),
         ("transfer a.png b.jpg --target-labels wrong-labels.png", "largest value is 77"),
-        ("transfer a.png b.jpg --target-labels b.jpg", "must be an indexed or grey image"),
+        ("transfer a.png b.jpg --target-labels b.jpg", "not painted in the colours"),
         ("transfer a.png b.jpg --use fit=magic", "no plugin 'magic' serves fit"),
         ("transfer a.png b.jpg --use fitter", "--use takes HOOK=PLUGIN"),
         ("transfer a.png b.jpg --seed -1", "seed must be a whole number"),

@@ -123,7 +123,7 @@ def test_help_imports_nothing_heavy(words):
         ("version: 1\nmodels: {../m: {file: f, sha256: a, wheel: w}}", "must be text of letters"),
         ("version: 1\nmodels: {m: {file: f, sha256: a}}", "either 'huggingface' or 'wheel'"),
         ("version: 1\nuse: {fit: anny}", "no plugin 'anny' serves fit"),
-        ("version: 1\nuse: [", "expected the node content"),
+        ("version: 1\nuse: [", "expected node content"),
     ],
 )
 def test_a_bad_manifest_is_refused_with_the_cause(tmp_path, text, message):

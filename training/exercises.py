@@ -15,13 +15,13 @@ from training import street
 from training.parser_data import kept
 from wearwhere.core import Context, Host
 from wearwhere.core.imaging import Photo, Window, intersect_boxes, pixel_grid, read_photo
+from wearwhere.hooks.confidence import fit_score
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, Parts, among
 from wearwhere.hooks.people import Joints, Person
+from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
-from wearwhere.plugins.appearance_transfer.confidence import fit_score
-from wearwhere.plugins.appearance_transfer.figures import as_source, as_target
 
 MOVED = GARMENTS | {Label.SHOES}
 TWINS = {"complete_colours": "geodesic", "warp_layout": "stacked", "synthesise": "real-pixels"}

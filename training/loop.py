@@ -53,10 +53,19 @@ def thinned(features: Tensor) -> Tensor:
     return features * F.dropout(torch.ones_like(features[:, :1, :1]), 0.25)
 
 
-def export(network: nn.Module, inputs: dict[str, Tensor], path: Path) -> None:
-    """As ONNX, for a grid of any size. `features` has its channels last, and the rest first."""
-    grid_axes = {name: (1, 2) if name == "features" else (2, 3) for name in inputs}
-    grid_axes |= {name: (0,) for name, values in inputs.items() if values.ndim == 2}  # vertices
+def export(
+    network: nn.Module,
+    inputs: dict[str, Tensor],
+    path: Path,
+    free_axes: dict[str, tuple[int, ...]] | None = None,
+) -> None:
+    """As ONNX. Unless `free_axes` says which axes vary in size, they are those of the grid.
+
+    `features` has its channels last, and the rest first.
+    """
+    if free_axes is None:
+        free_axes = {name: (1, 2) if name == "features" else (2, 3) for name in inputs}
+        free_axes |= {name: (0,) for name, x in inputs.items() if x.ndim == 2}  # vertices
     with written_whole(path) as partial:
         torch.onnx.export(
             network.cpu().eval(),
@@ -64,7 +73,7 @@ def export(network: nn.Module, inputs: dict[str, Tensor], path: Path) -> None:
             partial,
             input_names=list(inputs),
             dynamic_axes={
-                name: {a: f"{name}{a}" for a in axes} for name, axes in grid_axes.items()
+                name: {a: f"{name}{a}" for a in axes} for name, axes in free_axes.items()
             },
             opset_version=17,
             dynamo=False,

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from training.loop import DEVICE, export, fit
-from training.lpips import Lpips
+from training.loop import export, fit
 from training.parser_data import options
 from training.parser_network import conv, doubled
+from training.perceptual import Lpips, perceptual_loss
 from training.transfer_data import attempts, crops
 from wearwhere.plugins.appearance_transfer import has
 
@@ -83,7 +83,7 @@ def around_invented(examples: list[np.ndarray]) -> list[np.ndarray]:
 
 
 def train(data: Path, work: Path) -> None:
-    examples, perceptual = attempts(data, work, "has"), Lpips(stages=3).to(DEVICE)
+    examples, perceptual = attempts(data, work, "has"), perceptual_loss()
     spots = around_invented(examples)
 
     def trained(name: str, without: list[int], steps: int) -> Has:
@@ -98,7 +98,7 @@ def train(data: Path, work: Path) -> None:
         return network
 
     export(trained("has", [], STEPS), {"inputs": torch.zeros(1, has.CHANNELS, 64, 64)}, has.WEIGHTS)
-    held_out, measure = attempts(data, work, "has", measuring=True), Lpips().to(DEVICE)
+    held_out, measure = attempts(data, work, "has", measuring=True), perceptual_loss(stages=5)
     batches = [crops(held_out, around_invented(held_out), SIDE, 32, step) for step in range(6)]
     networks = {
         name: trained(f"has {name}", gone, ABLATION_STEPS) for name, gone in ABLATIONS.items()

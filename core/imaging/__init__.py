@@ -5,9 +5,17 @@
 
 from wearwhere.core.imaging.colour import in_colours_of
 from wearwhere.core.imaging.layers import Layer, blend, flatten
-from wearwhere.core.imaging.matte import unmix
-from wearwhere.core.imaging.photo import OUTSIDE_GREY, Metadata, Photo
-from wearwhere.core.imaging.read import read_indices, read_photo
+from wearwhere.core.imaging.matte import crisp_alpha, own_colours, unmix
+from wearwhere.core.imaging.painted import read_indices
+from wearwhere.core.imaging.photo import (
+    IMAGENET_DEVIATION,
+    IMAGENET_MEAN,
+    OUTSIDE_GREY,
+    Metadata,
+    Photo,
+    to_depth,
+)
+from wearwhere.core.imaging.read import read_photo
 from wearwhere.core.imaging.regions import (
     borders,
     closed,
@@ -21,6 +29,7 @@ from wearwhere.core.imaging.regions import (
     touching,
     without_specks,
 )
+from wearwhere.core.imaging.sheet import contact_sheet
 from wearwhere.core.imaging.window import (
     Area,
     Box,
@@ -42,6 +51,8 @@ from wearwhere.core.imaging.write import encode_indices, encode_png
 __all__ = [
     "Area",
     "Box",
+    "IMAGENET_DEVIATION",
+    "IMAGENET_MEAN",
     "Layer",
     "Metadata",
     "OUTSIDE_GREY",
@@ -55,6 +66,8 @@ __all__ = [
     "box_around",
     "box_holds",
     "closed",
+    "contact_sheet",
+    "crisp_alpha",
     "distance_to",
     "encode_indices",
     "encode_png",
@@ -66,12 +79,14 @@ __all__ = [
     "join_boxes",
     "nearest_in",
     "opened",
+    "own_colours",
     "pixel_grid",
     "read_indices",
     "read_photo",
     "softened",
     "spread_nearest",
     "spread_smoothly",
+    "to_depth",
     "touching",
     "transform_points",
     "unmix",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -16,13 +16,17 @@ from wearwhere.core.imaging.window import Window
 class Layer:
     """`pixels` (h, w, 4) uint8 RGBA, not premultiplied, with their corner at `offset` (x, y).
 
-    A layer that `erases` makes what is below it transparent, as far as its own alpha goes.
+    A layer that `erases` makes what is below it transparent, as far as its own alpha goes. `hidden`
+    (h, w) uint8 is how far something in the photo stands in front: an editor's mask, inverted. A
+    `guide` is for the user to paint on, and editors show the photo through it.
     """
 
     name: str
     pixels: np.ndarray
     offset: tuple[int, int]
     erases: bool = False
+    hidden: np.ndarray | None = None
+    guide: bool = False
 
     @classmethod
     def cropped(
@@ -37,6 +41,17 @@ class Layer:
         pixels = cv2.merge([*cv2.split(cv2.copyTo(colours[part], alpha[part])), alpha[part]])
         return cls(name, pixels, (round(window.box[0]) + x, round(window.box[1]) + y), erases)
 
+    def behind(self, cover: np.ndarray, window: Window) -> Layer:
+        """This layer, hidden by `cover`, which is uint8 on a full-size `window`."""
+        hidden = window.carry(cover, Window.over(self.box))
+        return replace(self, hidden=hidden) if hidden.any() else self
+
+    @property
+    def alpha(self) -> np.ndarray:
+        """(h, w) uint8: how much of each pixel shows."""
+        alpha = self.pixels[..., 3]
+        return alpha if self.hidden is None else cv2.multiply(alpha, ~self.hidden, scale=1 / 255)
+
     @property
     def box(self) -> tuple[int, int, int, int]:
         return (*self.offset, self.pixels.shape[1], self.pixels.shape[0])
@@ -48,7 +63,7 @@ def flatten(original: np.ndarray, layers: Iterable[Layer]) -> np.ndarray:
     opaque = np.iinfo(image.dtype).max
     for layer in layers:
         below = image[Window.over(layer.box).slices]
-        alpha = layer.pixels[..., 3] / np.float32(255)
+        alpha = layer.alpha / np.float32(255)
         touched = alpha > 0
         if layer.erases:
             below[..., 3] = np.rint(below[..., 3] * (1 - alpha))

@@ -3,10 +3,17 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging.regions import grown, softened
+from wearwhere.core.imaging.regions import grown, softened, spread_smoothly
 from wearwhere.core.imaging.window import Window
 
 NOISE = 300.0  # the squared colour difference below which two sides cannot be told apart
+
+
+def crisp_alpha(mask: np.ndarray, grid: Window, window: Window) -> np.ndarray:
+    """`mask` from `grid` as uint8 on a full-size `window`, with an edge a pixel or two wide."""
+    soft = grid.carry(softened(mask, 1.3), window, smooth=True, extend=True)
+    steep = 255 * max(1.45 / grid.scale**0.55, 1.5)
+    return cv2.addWeighted(soft, steep, soft, 0, 127.5 - steep / 2, dtype=cv2.CV_8U)
 
 
 def unmix(
@@ -64,3 +71,22 @@ def unmix(
     return cv2.convertScaleAbs(pixels + mixed * (pure - pixels)), cv2.convertScaleAbs(
         alpha, alpha=255
     )
+
+
+def own_colours(pixels: np.ndarray, alpha: np.ndarray, reach: float) -> np.ndarray:
+    """`pixels` (H, W, 3) with what was behind taken out of them, wherever `alpha` is not full.
+
+    Both are uint8. The two sides' colours are looked for about `reach` pixels away.
+    """
+    whole = Window.over((0, 0, alpha.shape[1], len(alpha)))
+    grid = whole.resized(min(2 / reach, 1))
+    small, cover = whole.shrink(pixels, grid), whole.shrink(alpha, grid)
+    front, behind = (spread_smoothly(small, side) for side in (grown(cover > 250, -1), cover < 5))
+    rows, columns = np.nonzero(grown(alpha > 0, 2) & (alpha < 255))
+    at = grid.from_photo(np.column_stack([columns, rows])).round().astype(int)
+    x, y = at.clip(0, (grid.width - 1, grid.height - 1)).T
+    near, far, share = front[y, x], behind[y, x], alpha[rows, columns, None] / np.float32(255)
+    unexplained = pixels[rows, columns] - share * near - (1 - share) * far
+    cleaned = pixels.copy()
+    cleaned[rows, columns] = (near + share * unexplained).clip(0, 255)
+    return cleaned

@@ -12,7 +12,9 @@ import numpy as np
 
 from wearwhere.core.imaging.window import Box, Window, area_of, box_around, within_area
 
-OUTSIDE_GREY = (124, 116, 104)  # ImageNet's mean, which a network reads as "nothing"
+IMAGENET_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
+IMAGENET_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
+OUTSIDE_GREY = (124, 116, 104)  # that mean, which a network reads as "nothing"
 
 
 @dataclass(frozen=True)

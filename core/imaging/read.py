@@ -27,26 +27,18 @@ def read_photo(source: object, name: str = "the image") -> Photo:
         return source
     if isinstance(source, np.ndarray):
         return Photo(_from_array(source, name), name)
-    with _opened(source, name) as (image, name, path):
+    with opened_image(source, name) as (image, name, path):
         deep = _sixteen_bit(image, path)  # first: once an image is decoded, its depth is forgotten
         metadata = inherited_metadata(image)
         return Photo(_eight_bit(image) if deep is None else deep, name, metadata)
 
 
-def read_indices(source: object, name: str = "the label map") -> np.ndarray:
-    """Read a map of small whole numbers, stored as palette indices or grey levels: (H, W) uint8."""
-    if not isinstance(source, np.ndarray):
-        with _opened(source, name) as (image, name, _):
-            source = np.asarray(image)
-    if source.ndim != 2 or source.dtype.kind not in "iu" or source.size == 0:
-        raise InputError(f"{name}: a label map must be an indexed or grey image, one label a pixel")
-    if source.min() < 0 or source.max() > 255:
-        raise InputError(f"{name}: labels must be between 0 and 255")
-    return source.astype(np.uint8)
+def photo_suffixes() -> set[str]:
+    return {s for s, format in Image.registered_extensions().items() if format in Image.OPEN}
 
 
 @contextmanager
-def _opened(source: object, name: str) -> Iterator[tuple[Image.Image, str, Path | None]]:
+def opened_image(source: object, name: str) -> Iterator[tuple[Image.Image, str, Path | None]]:
     """Open an image, and turn whatever goes wrong while it is decoded into an `InputError`."""
     try:
         if isinstance(source, Image.Image):

@@ -73,8 +73,11 @@ def spread_nearest(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     return values.reshape(-1, *values.shape[2:]).take(nearest_in(known)[0], axis=0)
 
 
-def spread_smoothly(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """`values` (H, W, 3) as float32, continued smoothly beyond `known` by pull and push."""
+def spread_smoothly(values: np.ndarray, known: np.ndarray, hold: float = 2) -> np.ndarray:
+    """`values` (H, W, 3) as float32, continued smoothly beyond `known` by pull and push.
+
+    A thin line of known values needs more `hold`, or far ones outweigh it right beside it.
+    """
     mask = np.ascontiguousarray(known).view(np.uint8)
     values = values.astype(np.float32)
     # The fourth channel is the weight.
@@ -84,7 +87,7 @@ def spread_smoothly(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     filled = levels[-1] / (levels[-1][..., 3:] + 1e-12)
     for level in reversed(levels[:-1]):
         share = level[..., 3]
-        trust = np.minimum(2 * share, 1)
+        trust = np.minimum(hold * share, 1)
         gain, rest = (cv2.merge([each] * 4) for each in (trust / (share + 1e-12), 1 - trust))
         filled = level * gain + cv2.pyrUp(filled, dstsize=level.shape[1::-1]) * rest
     return cv2.copyTo(

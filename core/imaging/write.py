@@ -13,6 +13,7 @@ from PIL import Image, PngImagePlugin
 from wearwhere.core.imaging.layers import Layer
 from wearwhere.core.imaging.metadata import composite_xmp, exif_of
 from wearwhere.core.imaging.photo import Metadata, Photo, to_depth
+from wearwhere.core.imaging.window import Window
 
 PNG_LEVEL = 1  # four times as fast as Pillow's default, for files about a tenth larger
 _JPEG = {"format": "JPEG", "quality": 97, "subsampling": 0}
@@ -81,6 +82,15 @@ def _encoded(image: Image.Image, options: dict[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
+def _without_mask(layer: Layer, original: Photo) -> list[Layer]:
+    """OpenRaster has no masks, so what hides a layer is laid over it again as a layer."""
+    if layer.hidden is None:
+        return [layer]
+    cover = to_depth(layer.hidden * (layer.pixels[..., 3] > 0), original.stored.dtype)
+    pixels = np.dstack([original.stored[Window.over(layer.box).slices][..., :3], cover])
+    return [layer, Layer(f"In front of {layer.name.lower()}", pixels, layer.offset)]
+
+
 def _encode_ora(image: np.ndarray, original: Photo, layers: Sequence[Layer]) -> bytes:
     """OpenRaster 0.0.5: a zip of PNGs, listed from the top layer down."""
     metadata = original.metadata
@@ -90,6 +100,7 @@ def _encode_ora(image: np.ndarray, original: Photo, layers: Sequence[Layer]) -> 
         root.attrib |= {"xres": str(round(metadata.dpi[0])), "yres": str(round(metadata.dpi[1]))}
     stack = ElementTree.SubElement(root, "stack")
     files = {}
+    layers = [each for layer in layers for each in _without_mask(layer, original)]
     for number, layer in enumerate([*reversed(layers), Layer("Original", original.stored, (0, 0))]):
         file = f"data/layer{number}.png"
         files[file] = encode_png(layer.pixels, metadata, edited=number < len(layers))

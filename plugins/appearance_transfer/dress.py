@@ -46,7 +46,9 @@ def dress(
         lambda: transfer_body_colours(context, source, target, match, moved),
     )
     proposed: Labels = context.call("warp_layout", **pair, warp=warp, moved=moved, cut=cut)
-    index = with_clean_lines(proposed.on(target.window), target, moved)
+    index = proposed.on(target.window)
+    if cut == "source":  # the target's own lines are real ones
+        index = with_clean_lines(index, target, moved)
     index = keep_covered(index, target, source if Label.FACE in moved else target)
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window)

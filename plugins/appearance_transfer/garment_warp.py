@@ -59,7 +59,7 @@ def warp_garments(
 
     cut, ours = context.together(cut_out, lambda: Pattern.of(context, target))
     theirs, pieces = cut
-    outline = grown((target.labels == 0) & ~ours.blocked, 1) & (target.labels > 0)
+    outline = grown((target.labels == 0) & ~target.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
     # Far from the body a coat's outline is its own, and cloth drawn out to it looks padded.
     outline &= (target.labels != Label.OUTER) | grown(target.raster.mask, 0.012 * target.metre)
@@ -163,6 +163,7 @@ def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
     limb, skeleton, metre = LIMB_OF_SECTION[piece.section], target.skeleton, target.figure.metre
     grid = area_grid(piece.area)
     kept = skeleton.bones[piece.section].gap(grid) < WIDEST[limb in LEGS] * metre
+    kept |= piece.labels == Label.HANDS
     if limb in ARMS and not skeleton.in_front(piece.section):
         kept &= grown(target.figure.labels[piece.area] > 0, 0.015 * metre)
     if not continuous:

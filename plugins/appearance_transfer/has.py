@@ -8,11 +8,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from wearwhere.core import hookimpl
+from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import Window, area_around, grown, softened
 from wearwhere.hooks.figures import Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
-from wearwhere.plugins.appearance_transfer import painter
+from wearwhere.hooks.synthesis import laid
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.pattern import LOWER
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
@@ -28,6 +28,7 @@ SKIN, CHANNELS = LAYOUT.start + 2, LAYOUT.stop
 
 @hookimpl
 def synthesise(
+    context: Context,
     source: Figure,
     target: Figure,
     warp: Warp,
@@ -37,7 +38,7 @@ def synthesise(
     window: Window,
     seed: int,
 ) -> Painting:
-    painting = painter.synthesise(source, target, warp, layout, moved, body_colours, window, seed)
+    painting = laid(context, source, target, warp, layout, moved, body_colours, window, seed)
     if not painting.invented.any():
         return painting
     area = area_around(painting.invented, CONTEXT)

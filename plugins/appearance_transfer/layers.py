@@ -7,14 +7,15 @@ from wearwhere.core.imaging import (
     Layer,
     Window,
     area_around,
+    crisp_alpha,
     grown,
     nearest_in,
     opened,
-    softened,
     spread_nearest,
     touching,
     unmix,
 )
+from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import BARE, Label, among
 from wearwhere.hooks.people import Face
@@ -84,17 +85,15 @@ class Cutter:
         """Inside `face` the target must keep every pixel. `shadows` runs from 0 to 1."""
         grid, window, new, kept = self._target.window, self._window, self.new, self.kept
         free = ~self._sealed(face)
-        behind = self._alpha(self.hole & ~(new & grown(kept, 2))) * free
-        clear = self._transparent_behind()
-        layers = [
-            Layer.cropped("Background", fill.pixels, behind * ~clear, window),
-            Layer.cropped("Erased", fill.pixels, behind * clear, window, erases=True),
+        behind = crisp_alpha(self.hole & ~(new & grown(kept, 2)), grid, window) * free
+        layers: list[Layer | None] = [
+            *background_layers(self._target.photo, fill, behind, self.people, grid)
         ]
         hair = kept & (self._layout == Label.HAIR)
         tucked = (grown(new, 1) & kept) | (grown(new & self._removed, UNDER_HAIR) & hair)
         tucked |= grown(new & among(self._layout, BARE), 2) & kept & among(self._layout, BARE)
         # The layers share one painting, so hard borders between them show no seam.
-        alpha = self._alpha(new | tucked) * free
+        alpha = crisp_alpha(new | tucked, grid, window) * free
         kinds = LAYER_OF_LABEL.take(self._layout)
         owner = grid.carry(spread_nearest(kinds, new), window, extend=True)
         present = np.bincount(kinds[new], minlength=len(LAYERS) + 1)
@@ -107,18 +106,13 @@ class Cutter:
             darkness = cv2.convertScaleAbs(
                 contact_shadows(self._target, self._layout, new), alpha=255 * shadows
             )
-            darkness = grid.carry(darkness, window, smooth=True) * (free & ~clear)
+            darkness = grid.carry(darkness, window, smooth=True) * free
+            if (stored := self._target.photo.stored).shape[2] == 4:
+                darkness *= (alpha > 0) | ((stored[window.slices][..., 3] > 0) & (behind == 0))
             tint = np.full_like(painting.pixels, SHADOW_TINT)
             layers.append(Layer.cropped("Shadow", tint, darkness, window))
         layers.append(self._hair_edge(hair, cv2.max(alpha, behind)))
         return [layer for layer in layers if layer]
-
-    def _alpha(self, mask: np.ndarray) -> np.ndarray:
-        """`mask` at full size, uint8, with an edge a pixel or two wide whatever that size is."""
-        grid = self._target.window
-        soft = grid.carry(softened(mask, 1.3), self._window, smooth=True, extend=True)
-        steep = 255 * max(1.45 / grid.scale**0.55, 1.5)
-        return cv2.addWeighted(soft, steep, soft, 0, 127.5 - steep / 2, dtype=cv2.CV_8U)
 
     def _hair_edge(self, hair: np.ndarray, painted: np.ndarray) -> Layer | None:
         """The strands that lay on the old clothes, lifted off them to lie on the new."""
@@ -145,11 +139,3 @@ class Cutter:
             cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)
             return grown(sealed.view(bool), 1)
         return sealed.view(bool)
-
-    def _transparent_behind(self) -> np.ndarray:
-        """At full size: where the nearest background is transparent, and nothing needs filling."""
-        stored, grid, window = self._target.photo.stored, self._target.window, self._window
-        if stored.shape[2] == 3:
-            return np.zeros(window.shape, bool)
-        clear = window.carry(stored[window.slices][..., 3] == 0, grid, extend=True)
-        return grid.carry(spread_nearest(clear, ~grown(self.people, HALO)), window, extend=True)

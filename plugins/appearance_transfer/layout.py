@@ -43,18 +43,17 @@ def warp_layout(
     on_head = among(layout, moved & (ON_HEAD | {Label.ACCESSORIES}) - {Label.FACE})
     on_top &= ~(on_head & (pattern.sections == Section.HEAD) & (old != Label.FACE))
     layout = np.where(on_top | (stays & ~among(layout, moved - ALL_SKIN)), old, layout)
-    layout[_behind_something(pattern)] = 0
+    layout[_behind_something(target)] = 0
     if Label.FACE not in moved:
         layout[(layout == Label.FACE) & (old != Label.FACE)] = Label.SKIN
     return Labels(layout, target.window)
 
 
-def _behind_something(pattern: Pattern) -> np.ndarray:
+def _behind_something(figure: Figure) -> np.ndarray:
     """Where new cloth would cover what stands in front: a neighbour, or a table and its sides."""
-    figure = pattern.figure
-    furniture = pattern.blocked & ~figure.unseen
+    furniture = figure.blocked & ~figure.unseen
     beside = grown(furniture, 0.15 * figure.metre) & ~grown(figure.labels > 0, 2)
-    return (pattern.blocked | beside) & (figure.labels == 0)
+    return (figure.blocked | beside) & (figure.labels == 0)
 
 
 def _tidied(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:

@@ -11,7 +11,6 @@ from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, LIMB_OF_PART, Label, Labels, Limb, among
 from wearwhere.plugins.appearance_transfer import layout
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
-from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
 STRIDE = 16  # working pixels to the network's coarsest cell
@@ -40,7 +39,7 @@ def warp_layout(
     index = rough.index.copy()
     kinds = KIND_OF_LABEL.take(index)
     new = (index > 0) & ~target.kept_in(index, moved)
-    free = new | ((index == 0) & ~Pattern.of(context, target).blocked)
+    free = new | ((index == 0) & ~target.blocked)
     free &= grown(borders(kinds) & grown(new, 1), REACH * target.metre) & (kinds < len(KINDS))
     free &= ~(new & among(target.labels, ALL_SKIN))  # no garment is slimmer than the limb in it
     if not free.any():

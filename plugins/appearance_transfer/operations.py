@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from wearwhere.core import Context, Kind, Operation, Parameter, hookimpl
+from wearwhere.core import Context, Kind, Operation, Parameter, deferred, hookimpl
+from wearwhere.hooks.legend import person_options
 
 if TYPE_CHECKING:
     from wearwhere.core import Result
@@ -23,15 +24,7 @@ PARTS = (
     "all",
 )
 HARMONIZE = 0.5
-
-
-def _about(role: str) -> tuple[Parameter, Parameter]:
-    who = f"who in the {role}: a number from the left, a point or a box (default: most prominent)"
-    labels = f"a corrected label map of the {role}, as analyze writes it"
-    return (
-        Parameter(f"{role}_person", Kind.PERSON, who, of=role),
-        Parameter(f"{role}_labels", Kind.LABEL_MAP, labels, of=role),
-    )
+_transfer = deferred(f"{__package__}.transfer:transfer")
 
 
 @hookimpl
@@ -47,19 +40,13 @@ def operations() -> list[Operation]:
         Parameter(
             "both", Kind.SWITCH, "also dress SOURCE in TARGET's clothes, as OUT-reverse", False
         ),
-        *_about("source"),
-        *_about("target"),
+        *person_options("source", "source_person", "source_labels"),
+        *person_options("target", "target_person", "target_labels"),
     )
     return [
         Operation("transfer", "Dress TARGET in SOURCE's clothes.", _transfer, parameters),
         Operation("demo", "Run transfer on two public-domain portraits.", _demo),
     ]
-
-
-def _transfer(context: Context, **arguments: Any) -> Result:
-    from wearwhere.plugins.appearance_transfer.transfer import transfer
-
-    return transfer(context, **arguments)
 
 
 def _demo(context: Context) -> Result:

@@ -1,9 +1,9 @@
-"""The `synthesise` hook without learning: real pixels, read once at full size, then quilted."""
+"""The `lay_pixels` hook: real pixels, read once at full size, then quilted."""
 
 import cv2
 import numpy as np
 
-from wearwhere.core import hookimpl
+from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import (
     Area,
     Window,
@@ -16,6 +16,7 @@ from wearwhere.core.imaging import (
 from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.figures import Figure, Painting, Section, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.hooks.synthesis import laid
 from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
 from wearwhere.plugins.appearance_transfer.skin import (
@@ -28,7 +29,9 @@ from wearwhere.plugins.appearance_transfer.skin import (
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
-CROSSES = {arm[1]: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS}
+CROSSES: dict[Section, tuple[Section, ...]] = {
+    arm[1]: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS
+}
 CROSSES |= {leg[1]: other for leg, other in (LEGS, LEGS[::-1])}
 CROSSES |= {leg[0]: other[1:] for leg, other in (LEGS, LEGS[::-1])}
 
@@ -58,7 +61,7 @@ class Canvas:
 
 
 @hookimpl
-def synthesise(
+def lay_pixels(
     source: Figure,
     target: Figure,
     warp: Warp,
@@ -108,6 +111,22 @@ def synthesise(
             )
     _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, ALL_SKIN))
     return Painting(canvas.pixels, window, holes)
+
+
+@hookimpl
+def synthesise(
+    context: Context,
+    source: Figure,
+    target: Figure,
+    warp: Warp,
+    layout: Labels,
+    moved: frozenset[Label],
+    body_colours: np.ndarray,
+    window: Window,
+    seed: int,
+) -> Painting:
+    """Without learning, the pixels stay as they were laid."""
+    return laid(context, source, target, warp, layout, moved, body_colours, window, seed)
 
 
 def _read(
@@ -162,8 +181,8 @@ def _invent_skin(
     beside = grown(real[area], -1)
     colours = np.where(beside[..., None], small[area], tone.clip(0, 255).astype(np.uint8))
     guess = spread_smoothly(colours, beside | ~grown(beside, 0.06 * metre)).astype(np.uint8)
-    guess = cv2.multiply(guess, roundness(skin[area], metre), dtype=cv2.CV_8U)
-    _lay(canvas, area, canvas.enlarged(area, guess), hole[area], reached)
+    shaded = cv2.multiply(guess, roundness(skin[area], metre), dtype=cv2.CV_8U)
+    _lay(canvas, area, canvas.enlarged(area, shaded), hole[area], reached)
 
 
 def _quilt_cloth(

@@ -1,7 +1,5 @@
 """Cutting a dressed figure into pieces, each continued beneath whatever lay over it."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 
@@ -13,7 +11,6 @@ from wearwhere.core.imaging import (
     distance_to,
     grown,
     nearest_in,
-    opened,
     spread_nearest,
     touching,
 )
@@ -47,13 +44,6 @@ class Pattern:
     @classmethod
     def of(cls, context: Context, figure: Figure) -> "Pattern":
         return context.memo((__name__, figure), lambda: cls(figure))
-
-    @cached_property
-    def blocked(self) -> np.ndarray:
-        """Where the body must be but does not show: behind furniture, a neighbour or the frame."""
-        figure = self.figure
-        missing = figure.raster.mask & (figure.labels == 0)
-        return figure.unseen | opened(missing, 0.03 * figure.metre)
 
     def piece(self, section: Section, lifted: frozenset[Label]) -> Piece:
         """One section with the `lifted` labels taken off it. Its field is its own place."""
@@ -101,7 +91,7 @@ class Pattern:
             )
         slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
         ease = np.where(level < -0.9, 0.005 * metre, slack)
-        covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.blocked[area]
+        covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.figure.blocked[area]
         hidden = covered & ((gap <= ease) | (drape > 0))
 
         result = labels * shown
@@ -140,7 +130,11 @@ class Pattern:
 
         profile = self._profile(limb, lifted)[limb.index(section)]
         beneath = profile.take((along * (STEPS_A_BONE / bone.length)).astype(int), mode="clip")
-        beside = (labels > 0) & ~among(sections, FEET) | among(labels, lifted) | self.blocked[area]
+        beside = (
+            (labels > 0) & ~among(sections, FEET)
+            | among(labels, lifted)
+            | self.figure.blocked[area]
+        )
         # Cloth beside a bare limb is the fit's error, not a cover, if the limb shows at that spot.
         excess = (
             (beneath != labels) & among(labels, GARMENTS - lifted) & grown(shown, 0.015 * metre)

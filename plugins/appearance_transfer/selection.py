@@ -9,7 +9,7 @@ from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import WAIST, Skeleton
-from wearwhere.plugins.appearance_transfer.figures import without_trinkets
+from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
 
 LABELS = {
     "top": {Label.TOP, Label.OUTER, Label.SCARF},

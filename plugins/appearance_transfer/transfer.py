@@ -1,16 +1,20 @@
 """`transfer`: choosing the two people and what moves, and giving an account of the result."""
 
+from dataclasses import asdict
+
 import numpy as np
 
 from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import Photo, in_colours_of
 from wearwhere.hooks.choice import choose
+from wearwhere.hooks.confidence import Confidence, doubts_of_fits, grade
 from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
-from wearwhere.plugins.appearance_transfer.confidence import rate
 from wearwhere.plugins.appearance_transfer.dress import dress
-from wearwhere.plugins.appearance_transfer.figures import as_source, as_target
 from wearwhere.plugins.appearance_transfer.selection import cuts_alike, select
+
+SAME_WAY, OPPOSITE_WAYS = 40, 130  # degrees between the ways that two people face
 
 
 def transfer(
@@ -44,21 +48,21 @@ def transfer(
             raise InputError(
                 f"{ours.photo.name}: this person shows nowhere to put the {' or '.join(moving)}"
             )
-        confidence = rate(theirs, ours, float(dressed.invented.sum() / max(dressed.new.sum(), 1)))
-        if confidence.reason:
-            context.warn(f"low confidence in dressing {ours.photo.name}: {confidence.reason}")
+        doubts = doubts_of_fits(theirs, ours)
+        turned = "the two people face different ways, so the clothes show from the wrong side"
+        doubts[turned] = grade(theirs.fit.turn_from(ours.fit), OPPOSITE_WAYS, SAME_WAY)
+        invented = float(dressed.invented.sum() / max(dressed.new.sum(), 1))
+        confidence = Confidence.of(context, f"dressing {ours.photo.name}", invented, doubts)
         details = {
             "parts": moving,
             "cut": outline,
-            "confidence": confidence.score,
-            "reason": confidence.reason,
-            "invented": confidence.invented,
+            **asdict(confidence),
             "source_person": giver[0].summary(),
             "target_person": wearer[0].summary(),
         }
-        notes = [_introduce("Source", giver[0]), _introduce("Target", wearer[0])]
+        notes = [f"Source: {giver[0]}", f"Target: {wearer[0]}"]
         notes.append(f"Moved: {', '.join(moving)}, with the {outline}'s cut")
-        notes.append(f"Confidence: {confidence.score:.2f}")
+        notes.append(str(confidence))
         edit = Edit(ours.photo, dressed.layers, details, notes)
         context.step(f"{steps}result", lambda: Photo(edit.image).view(ours.window))
         return edit
@@ -69,10 +73,3 @@ def transfer(
         back = (wearer[0], as_source(wearer[0], in_colours_of(target, source)))
         edit.companions["reverse"] = one_way(back, (giver[0], as_target(giver[0])), "reverse-")
     return edit
-
-
-def _introduce(role: str, subject: Subject) -> str:
-    who = (
-        f"person {subject.number} of {len(subject.company)}" if subject.number else "as pointed at"
-    )
-    return f"{role}: {who}, fit IoU {subject.fit_iou:.2f}"

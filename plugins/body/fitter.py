@@ -41,34 +41,28 @@ Rows = tuple[np.ndarray, np.ndarray]  # a weighted Jacobian (M, size) and its re
 
 @hookimpl
 def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) -> Fit:
-    problem = _Problem(body, cross_checked(joints, labels))
+    problem = Problem(body, cross_checked(joints, labels))
     state = problem.first_guess()
     for _ in range(JOINT_STEPS):
         state = problem.step(state)
     outline = Outline(labels, parts, photo.box, problem.camera(state).focal / DISTANCE)
     for _ in range(OUTLINE_STEPS):
         state = problem.step(state, outline)
-    posed = problem.rig.pose(state)
-    points = posed.points + _shift(state)
-    count = problem.rig.vertex_count
-    return Fit(
-        surface=body.surface,
-        vertices=points[:count],
-        joints=posed.joints + _shift(state),
-        keypoints=points[count:],
-        shape=state[ROTATIONS:-CAMERA],
-        camera=problem.camera(state),
-    )
+    return problem.fit(state)
 
 
 def _shift(state: np.ndarray) -> np.ndarray:
     return np.array([state[-3], state[-2], DISTANCE])
 
 
-class _Problem:
-    def __init__(self, body: Body, joints: Joints) -> None:
-        self.rig = Rig(body)
-        self._prior = Prior(self.rig.size)
+class Problem:
+    """A given `shape` is kept. With `flat` joints, `world` only says which way to start."""
+
+    def __init__(
+        self, body: Body, joints: Joints, shape: np.ndarray | None = None, flat: bool = False
+    ) -> None:
+        self.rig = Rig.of(body)
+        self._prior = Prior(self.rig.size, shape)
         self._surface = body.surface
         self._triangles = body.surface.triangles.astype(np.int32)
         self._joints = joints
@@ -86,6 +80,28 @@ class _Problem:
                 seen[part] = min(2 * joints.confidence[Joint[f"{side}_{WITNESS[name]}"]], 1)
         self._seen = seen[body.surface.parts]
         self._pairs, self._depths, self._depth_weights = self._depth_evidence()
+        if flat:
+            self._depth_weights[: len(ACROSS)] *= 0.1
+            self._depth_weights[len(ACROSS) : -2] *= 0.25
+
+    def fit(self, state: np.ndarray) -> Fit:
+        posed, count = self.rig.pose(state), self.rig.vertex_count
+        points = posed.points + _shift(state)
+        return Fit(
+            surface=self._surface,
+            vertices=points[:count],
+            joints=posed.joints + _shift(state),
+            keypoints=points[count:],
+            shape=state[ROTATIONS:-CAMERA],
+            camera=self.camera(state),
+        )
+
+    def cost(self, state: np.ndarray) -> float:
+        """How badly a state misses the joints, and how unlikely it is."""
+        points = self.camera(state).project(self.rig.pose(state).points + _shift(state))
+        pulls = self._joint_pulls(points, self.camera(state), np.inf)
+        unusual = self._prior.at(state)[1] @ (state - self._prior.usual)
+        return float(np.square(pulls.misses * pulls.weights).sum() + unusual)
 
     def camera(self, state: np.ndarray) -> Camera:
         x, y = self._centre.tolist()

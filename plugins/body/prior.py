@@ -30,12 +30,15 @@ SHAPE_LIMIT = 3.0
 
 
 class Prior:
-    """A Gaussian over a state of `size` numbers, with walls at the limits."""
+    """A Gaussian over a state of `size` numbers, with walls at the limits. A `shape` is held."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, shape: np.ndarray | None = None) -> None:
         table = np.tile(np.array([0, SHAPE_SPREAD, -SHAPE_LIMIT, SHAPE_LIMIT])[:, None], size)
         table[:, :ROTATIONS] = np.hstack([_row(part) for part in Part])
         table[:, -CAMERA:] = np.array([0, FREE, -FREE, FREE])[:, None]
+        if shape is not None:
+            table[:, ROTATIONS:-CAMERA] = np.array([0, 1e-3, -FREE, FREE])[:, None]
+            table[0, ROTATIONS:-CAMERA] = shape
         self.usual, self._spread, self._least, self._most = table
 
     def at(self, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

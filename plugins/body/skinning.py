@@ -6,7 +6,7 @@ straight, and at every joint x bends, y twists and z swings sideways. One prior 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -38,6 +38,11 @@ class Rig:
         weights = np.take_along_axis(skinning, self.bones, axis=1)
         self.weights = weights / weights.sum(axis=1, keepdims=True)
         self.hanging = _hanging_rotations(self.joints)
+
+    @staticmethod
+    @lru_cache(maxsize=2)
+    def of(body: Body) -> "Rig":
+        return Rig(body)
 
     def pose(self, state: np.ndarray) -> "Posed":
         shape = state[ROTATIONS:-CAMERA]

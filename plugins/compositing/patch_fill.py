@@ -19,7 +19,7 @@ def fill_background(
     scenery = ~grown(people, 3) & ~hole & photo.inside(grid)
     rim = grown(hole, 3) & ~hole & ~grown(people, 2) & photo.inside(grid)
     covered = grown(hole, 1) | rim
-    guess = spread_smoothly(small, scenery).astype(np.uint8)
+    guess = spread_smoothly(small, scenery, hold=4).astype(np.uint8)
     cv2.copyTo(small, scenery.view(np.uint8), guess)
 
     original = photo.pixels[window.slices]
@@ -28,7 +28,7 @@ def fill_background(
     if quilt and rim.any():
         quilt.draw(small, guess, covered, grid)
         quilt.draw(original, filled, grid.carry(covered, window), window)
-        step = spread_smoothly(cv2.subtract(small, guess, dtype=cv2.CV_32F), rim)
+        step = spread_smoothly(cv2.subtract(small, guess, dtype=cv2.CV_32F), rim, hold=12)
         step = grid.carry(cv2.blur(step, (5, 5)), window, smooth=True, extend=True)
         filled = cv2.add(filled, step, dtype=cv2.CV_8U)
     return Painting(filled, window, hole)

@@ -62,7 +62,7 @@ def full_size_maps(photo: Photo, subjects: list[Subject]) -> tuple[np.ndarray, n
         index = enlarge_index(own.index, own.window, photo, window)
         certainty = np.maximum(own.certainty_on(window), 1) * (index > 0)
         won = certainty > surest[window.slices]
-        for target, value in ((instances, subject.number), (labels, PUBLIC_LABEL.take(index))):
+        for target, value in ((instances, subject.number or 1), (labels, PUBLIC_LABEL.take(index))):
             np.copyto(target[window.slices], np.asarray(value, np.uint8), where=won)
         np.copyto(surest[window.slices], certainty, where=won)
     return instances, labels

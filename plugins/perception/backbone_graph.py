@@ -11,9 +11,9 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
+from wearwhere.core.imaging import IMAGENET_DEVIATION, IMAGENET_MEAN
+
 HEADS = 6
-MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 FUSED = "com.microsoft"
 # Seven bits: without VNNI, x86 sums pairs of 8-bit products in 16 bits, and eight would overflow.
 WEIGHT_LIMIT = 63
@@ -72,10 +72,10 @@ def write_graph(weights_file: Path, output: Path, tapped_layers: tuple[int, ...]
 
 def _embed(graph: _Graph, weights: dict[str, np.ndarray]) -> str:
     kernel = weights["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0)
-    kernel = kernel / DEVIATION[:, None]
+    kernel = kernel / IMAGENET_DEVIATION[:, None]
     width = kernel.shape[3]
     bias = weights["embeddings.patch_embeddings.projection.bias"]
-    bias = bias - (kernel * MEAN[:, None]).sum(axis=(0, 1, 2))
+    bias = bias - (kernel * IMAGENET_MEAN[:, None]).sum(axis=(0, 1, 2))
     positions = weights["embeddings.position_embeddings"][0]
     side = round((len(positions) - 1) ** 0.5)
     table = (positions[1:] + bias).T.reshape(1, width, side, side)

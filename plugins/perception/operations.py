@@ -1,23 +1,24 @@
-"""The description of `analyze`."""
+"""The description of `analyze` and `labels`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
-
-from wearwhere.core import Context, Kind, Operation, Parameter, hookimpl
-
-if TYPE_CHECKING:
-    from wearwhere.core import Result
+from wearwhere.core import Kind, Operation, Parameter, deferred, hookimpl
+from wearwhere.hooks.legend import person_options
 
 
 @hookimpl
 def operations() -> list[Operation]:
-    summary = "Find everyone in a photo, with their labels, joints and fitted bodies."
+    analyzing = "Find everyone in a photo, with their labels, joints and fitted bodies."
+    labelling = "Paint one person's label map, to mend or to draw on."
     photo = Parameter("photo", Kind.PHOTO, "the photo to look at")
-    return [Operation("analyze", summary, _analyze, (photo,), saves_folder=True)]
-
-
-def _analyze(context: Context, **arguments: Any) -> Result:
-    from wearwhere.plugins.perception.analyze import analyze
-
-    return analyze(context, **arguments)
+    who = person_options("photo", "who", "")[0]
+    return [
+        Operation(
+            "analyze",
+            analyzing,
+            deferred(f"{__package__}.analyze:analyze"),
+            (photo,),
+            saves_folder=True,
+        ),
+        Operation(
+            "labels", labelling, deferred(f"{__package__}.label_map:label_map"), (photo, who)
+        ),
+    ]

@@ -37,7 +37,7 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
         return _person_at(context, photo, at) or find_headless(context, photo)
     faces = find_faces(context.models, photo, list(tiles_over(photo.box, max(photo.box))))
     heads = find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
-    if not _is_portrait(photo, _merged(faces + heads)):
+    if not _is_portrait(photo, _merged(faces + heads)) or not _believed(faces, heads):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
     people = _people(context, photo, _believed(faces, heads))

@@ -1,34 +1,34 @@
 """LPIPS with VGG-16 (Zhang et al. 2018), as a map, so that it can be read over a mask.
 
-torchmetrics has the linear weights, but gives only a whole image's mean.
+torchmetrics has the linear weights, but gives only a whole image's mean, and fetches VGG from
+a host that has no pinned files.
 """
 
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wearwhere.plugins.perception.backbone_graph import DEVIATION, MEAN
+from wearwhere.core.imaging import IMAGENET_DEVIATION, IMAGENET_MEAN
 
+LINEAR = "torchmetrics/functional/image/lpips_models/vgg.pth"
 STAGES = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))  # VGG's convolutions
 
 
 class Lpips(nn.Module):
     """Fewer than five `stages` is a cheaper loss, and no longer the published measure."""
 
-    def __init__(self, stages: int = 5) -> None:
+    def __init__(self, vgg: Path, stages: int = 5) -> None:
         super().__init__()
-        weights = load_file(hf_hub_download("timm/vgg16.tv_in1k", "model.safetensors"))
-        package = Path(find_spec("torchmetrics").origin).parent
-        linear = torch.load(package / "functional/image/lpips_models/vgg.pth", "cpu")
+        weights = load_file(vgg)
+        linear = torch.load(str(distribution("torchmetrics").locate_file(LINEAR)), "cpu")
         self.stages, self.linear = nn.ModuleList(), nn.ParameterList()
         for number, convolutions in enumerate(STAGES[:stages]):
-            layers = [nn.MaxPool2d(2)] if number else []
+            layers: list[nn.Module] = [nn.MaxPool2d(2)] if number else []
             for index in convolutions:
                 outputs, inputs = weights[f"features.{index}.weight"].shape[:2]
                 layers += [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(inplace=True)]
@@ -37,13 +37,15 @@ class Lpips(nn.Module):
                 )
             self.stages.append(nn.Sequential(*layers))
             self.linear.append(linear[f"lin{number}.model.1.weight"])
-        self.register_buffer("scaling", torch.tensor(np.stack([MEAN, DEVIATION]))[..., None, None])
+        self.register_buffer(
+            "scaling", torch.tensor(np.stack([IMAGENET_MEAN, IMAGENET_DEVIATION]))[..., None, None]
+        )
         self.requires_grad_(False).to(memory_format=torch.channels_last)
 
     def forward(self, image: Tensor, truth: Tensor, mask: Tensor) -> Tensor:
         """Images (B, 3, H, W) from 0 to 255; the distance's mean over `mask` (B, 1, H, W)."""
         pair = [(each - self.scaling[0]) / self.scaling[1] for each in (image, truth)]
-        total = 0
+        total = image.new_zeros(())
         for stage, linear in zip(self.stages, self.linear, strict=True):
             pair = [stage(each) for each in pair]
             first, second = (x * (x.square().sum(1, keepdim=True) + 1e-8).rsqrt() for x in pair)

@@ -1,4 +1,4 @@
-"""Putting a person on a working grid, with their labels as the transfer needs them."""
+"""Putting a person on a working grid, with their labels made fit for moving."""
 
 from dataclasses import replace
 
@@ -20,13 +20,12 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
+from wearwhere.hooks.labels import GARMENTS, Label, Part, among
 from wearwhere.hooks.people import Joint
 from wearwhere.hooks.subjects import Subject
-from wearwhere.plugins.appearance_transfer.bones import Bone
 
 WORKING_SIZE = 600
-LARGEST_HAND, LEAST_BAG, SPECK = 0.14, 0.11, 0.025  # metres a side
+LARGEST_HAND = 0.14  # metres a side
 TARGET_ROOM, SOURCE_ROOM = 0.22, 0.04  # metres around the person
 
 
@@ -37,31 +36,13 @@ def as_target(subject: Subject) -> Figure:
     return _without_holes(_figure(subject, subject.photo, window))
 
 
-def as_source(subject: Subject, photo: Photo) -> Figure:
-    """With the whole body, so that a garment can be continued past the edge of its `photo`."""
+def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
+    """With the body past the edge of its `photo`, up to `beyond` times the length that shows."""
     shown = subject.extent
-    whole = intersect_boxes(box_around(subject.fit.points), grow_box(shown, 2 * max(shown[2:])))
+    whole = intersect_boxes(box_around(subject.fit.points), grow_box(shown, beyond * max(shown[2:])))
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
     return _figure(subject, photo, Window.over(box, longest, enlarge=True))
-
-
-def without_trinkets(figure: Figure) -> Figure:
-    """With necklaces, brooches and scraps of strap counted as what they lie on, to go with it.
-
-    Cut out of old clothes they would look like stains. What is in hand or on the head stays.
-    """
-    labels, metre = figure.labels, figure.metre
-    bags, trinkets = labels == Label.BAG, labels == Label.ACCESSORIES
-    at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
-    bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
-    loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
-    clothed = among(labels, GARMENTS)
-    loose |= ~clothed & ~without_specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
-    beneath = among(labels, GARMENTS | BARE) & ~loose
-    if not loose.any() or not beneath.any():
-        return figure
-    return replace(figure, labels=np.where(loose, spread_nearest(labels, beneath), labels))
 
 
 def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
@@ -97,8 +78,8 @@ def _with_covered_head(figure: Figure) -> Figure:
     area = area_around(figure.raster.parts == Part.HEAD, 0.1 * metre)
     labels, head = figure.labels[area], figure.raster.parts[area] == Part.HEAD
     eyes = keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0)
-    axis = Bone.between(eyes, figure.project(figure.fit.joints[Part.NECK.joint]), 0)
-    down = axis.coordinates(area_grid(area))[0]
+    to_neck = figure.project(figure.fit.joints[Part.NECK.joint]) - eyes
+    down = (area_grid(area) - eyes) @ to_neck / (to_neck @ to_neck + 1e-6)
     cloth, crown = (
         among(labels, GARMENTS | {Label.HEADWEAR}),
         grown(head, 0.03 * metre) & (down < 0),
@@ -107,7 +88,7 @@ def _with_covered_head(figure: Figure) -> Figure:
         return figure
     # A hat has hair or skin below it. Cloth that runs on from the crown is the same covering.
     covering = np.zeros(figure.labels.shape, bool)
-    covering[area] = touching(cloth & (down < axis.length), crown)
+    covering[area] = touching(cloth & (down < 1), crown)
     covering |= touching(figure.labels == Label.SCARF, grown(covering, 2))
     return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), figure.labels))
 

@@ -1,0 +1,1 @@
+"""Krita 5.2 and later."""

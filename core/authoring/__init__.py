@@ -1,0 +1,1 @@
+"""For plugin authors: `plugins new`, `plugins check`, and the reference of hooks."""

@@ -1,0 +1,1 @@
+"""`batch` and `compare`: many runs from one table."""

@@ -1,0 +1,1 @@
+"""`serve`: the operations over JSON-RPC 2.0."""

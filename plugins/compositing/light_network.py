@@ -1,0 +1,59 @@
+"""The `harmonise_person` hook: a small network reads both photos' light, and gives a transform."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from wearwhere.core import hookimpl, onnx_session
+from wearwhere.core.imaging import Photo, Window, grown
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.hooks.renderings import Rendering, Setting
+from wearwhere.plugins.compositing import own_light
+from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
+
+WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
+SIZE = 400  # pixels along a photo's longer side
+
+
+@hookimpl
+def harmonise_person(
+    source: Figure, person: Rendering, setting: Setting, amount: float, seed: int
+) -> Rendering:
+    own, around, own_skin = _colours(source.photo, Labels(source.labels, source.window))
+    people, scenery, their_skin = _colours(setting.photo, setting.people)
+    found = [own, around, scenery if len(scenery) else people, people, own_skin, their_skin]
+    sampled = (
+        np.array(
+            [
+                c[np.linspace(0, len(c) - 1, 4 * SAMPLES).astype(int)]
+                if len(c)
+                else np.zeros((4 * SAMPLES, 3))
+                for c in found
+            ]
+        )
+        / 255
+    )
+    given = np.array([len(colours) > 0 for colours in found])
+    # Four draws of the size that it was trained on, to steady its answer.
+    draws = sampled.reshape(len(found), SAMPLES, 4, 3).transpose(2, 0, 1, 3)
+    inputs = cues(draws[:, :4], draws[:, 4:], np.tile(given, (4, 1)))
+    transform = amount * onnx_session(WEIGHTS).run(None, {"cues": inputs})[0].mean(axis=0)
+
+    curve = curved(np.linspace(0, 1, 256)[:, None], transform)
+    pixels = cv2.LUT(person.pixels, (255 * curve).round().clip(0, 255).astype(np.uint8)[None])
+    pixels = cv2.transform(pixels, saturated(np.eye(3), transform).T)
+    return own_light.harmonise_person(replace(person, pixels=pixels), setting, amount, seed)
+
+
+def _colours(photo: Photo, people: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(N, 3) of the people, of the scenery, and of their skin."""
+    grid = Window.over(photo.box, SIZE)
+    pixels, labels = photo.view(grid), people.on(grid)
+    scenery = ~grown(labels > 0, 2)
+    if photo.stored.shape[2] == 4:
+        scenery &= photo.window.carry(photo.stored[..., 3], grid) > 0
+    skin = among(labels, ALL_SKIN | {Label.FACE})
+    return pixels[grown(labels > 0, -1)], pixels[scenery], pixels[grown(skin, -1)]

@@ -1,0 +1,72 @@
+"""A photo's blur and grain, and giving them to pixels from another."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import Photo, Window, grown, intersect_boxes
+
+MOST_BLUR, MOST_GRAIN = 0.004, 8.0  # metres; levels
+CRISP = 0.5  # pixels: the least width of a resampled edge
+SAMPLE = 320  # full-size pixels a side, on which they are judged
+
+
+class Texture(NamedTuple):
+    """The sharpest edges' width in pixels, and the noise in levels."""
+
+    blur: float
+    grain: float
+
+    def enlarged(self, zoom: float) -> "Texture":
+        return Texture(zoom * self.blur, self.grain * min(zoom, 1 / zoom))  # either way smooths it
+
+
+def texture_around(
+    photo: Photo, centre: np.ndarray, people: np.ndarray, grid: Window
+) -> Texture | None:
+    """Of the mask `people`, on `grid`, near the photo point `centre`. None if too little shows."""
+    x, y = centre.tolist()
+    box = intersect_boxes((x - SAMPLE / 2, y - SAMPLE / 2, SAMPLE, SAMPLE), photo.box)
+    window = Window.over(box)
+    mask = grid.carry(grown(people, 2), window)
+    if min(box[2:]) == 0 or mask.sum() < 400:
+        return None
+    grey = cv2.cvtColor(photo.pixels[window.slices], cv2.COLOR_RGB2GRAY).astype(np.float32)
+    # Between two known blurs, an edge's slope falls by a ratio that gives its own width.
+    fine, coarse = 0.8, 1.8
+    slopes = []
+    for sigma in (fine, coarse):
+        smooth = cv2.GaussianBlur(grey, (0, 0), sigma)
+        slope = cv2.magnitude(
+            cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1)
+        )
+        slopes.append(slope[mask])
+    low, high = np.percentile(slopes[1], (30, 96))
+    edges = slopes[1] >= high
+    ratio = max(float(np.percentile(slopes[0][edges] / (slopes[1][edges] + 1e-3), 75)), 1.03) ** 2
+    width = np.sqrt(max((coarse**2 - ratio * fine**2) / (ratio - 1), 0))
+    bumps = np.abs(cv2.Laplacian(grey, -1))[mask][slopes[1] <= low]
+    return Texture(float(width), float(np.median(bumps) / (0.6745 * np.sqrt(20))))
+
+
+def lacking(has: Texture, wanted: Texture, clearly: float, metre: float, amount: float) -> Texture:
+    """What to add, where `wanted` has `clearly` times more. `amount` is that of `harmonise`."""
+    # Blur and grain change no colour, so they are matched in full by the middle of the range.
+    strength = min(2 * amount, 1)
+    blur = np.sqrt(max(wanted.blur**2 - (clearly * max(has.blur, CRISP)) ** 2, 0))
+    blur = strength * min(blur, MOST_BLUR * metre)
+    blur = blur if blur > 0.3 else 0
+    left = has.grain / (1 + 4 * blur**2)
+    grain = strength * min(np.sqrt(max(wanted.grain**2 - (clearly * left) ** 2, 0)), MOST_GRAIN)
+    return Texture(float(blur), float(grain) if grain > 0.5 else 0)
+
+
+def with_texture(pixels: np.ndarray, added: Texture, seed: int) -> np.ndarray:
+    """`pixels` (H, W, 3) uint8, or an alpha (H, W), which takes no grain."""
+    if added.blur:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), added.blur)
+    if added.grain and pixels.ndim == 3:
+        noise = np.random.default_rng(seed).standard_normal(pixels.shape[:2], np.float32)
+        pixels = cv2.add(pixels, cv2.merge([added.grain * noise] * 3), dtype=cv2.CV_8U)
+    return pixels

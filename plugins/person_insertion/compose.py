@@ -1,0 +1,70 @@
+"""The newcomer's layers: their shadow, themselves, and what the people before them hide."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import Layer, Photo, Window, grow_box, intersect_boxes, own_colours
+from wearwhere.hooks.renderings import Rendering
+from wearwhere.hooks.subjects import Subject
+from wearwhere.plugins.person_insertion.group import merged
+
+SOLID = 235  # levels of alpha, from which someone keeps their exact pixels
+SHADE, SHADE_SOFTNESS = 0.45, 0.03  # how dark a neighbour makes the newcomer, and over what metres
+LABELS_SIZE = 1400
+
+
+def person_layers(
+    context: Context,
+    photo: Photo,
+    person: Rendering,
+    shadow: Rendering | None,
+    before: list[Subject],
+    metre: float,
+) -> list[Layer]:
+    """From the bottom up. `before` are those who stand nearer the camera than `person`."""
+    own = Layer.cropped("Person", person.pixels, person.alpha, person.window)
+    under = shadow and Layer.cropped("Shadow", shadow.pixels, shadow.alpha, shadow.window)
+    window = Window.over(intersect_boxes(grow_box(person.window.box, 12), photo.box))
+    near = [s for s in before if min(intersect_boxes(s.box, window.box)[2:]) > 0]
+    if under and before:
+        grid = Window.over(under.box, LABELS_SIZE)
+        rough = (merged(before, grid).index > 0) * np.uint8(255)
+        under = under.behind(
+            grid.carry(rough, Window.over(under.box), smooth=True), Window.over(under.box)
+        )
+    if not own or not near:
+        return [layer for layer in (under, own) if layer]
+
+    cover = _cover(context, photo, near, window)
+    solid, alpha = cover >= SOLID, person.window.carry(person.alpha, window)
+    # Their soft edges hold some of the old background, which would outline them on the newcomer.
+    colours = own_colours(photo.pixels[window.slices], cover, max(0.006 * metre, 2))
+    edges = cv2.multiply(cover * ~solid, alpha, scale=1 / 255)
+    grid = window.resized(min(100 / metre, 1))
+    shade = cv2.GaussianBlur(
+        window.shrink(cover, grid), (0, 0), SHADE_SOFTNESS * metre * grid.scale
+    )
+    shade = cv2.multiply(grid.carry(shade, window, True, True), alpha * ~solid, scale=SHADE / 255)
+    if under and under.hidden is not None:
+        np.maximum(
+            under.hidden,
+            window.carry(solid * np.uint8(255), Window.over(under.box)),
+            out=under.hidden,
+        )
+    layers = [
+        under,
+        own.behind(solid * np.uint8(255), window),
+        Layer.cropped("Shade", np.zeros_like(colours), shade, window),
+        Layer.cropped("Edges in front", colours, edges, window),
+    ]
+    return [layer for layer in layers if layer]
+
+
+def _cover(context: Context, photo: Photo, people: list[Subject], window: Window) -> np.ndarray:
+    labels = merged(people, window.resized(min(LABELS_SIZE / max(window.shape), 1)))
+    cover: np.ndarray = context.call("matte", photo=photo, labels=labels, window=window).copy()
+    for subject in people:
+        if len(hull := subject.face.hull):
+            cv2.fillConvexPoly(cover, window.from_photo(hull).round().astype(np.int32), 255)
+    return cover

@@ -1,0 +1,83 @@
+"""A person lifted from their photo as they are, and laid on another."""
+
+import math
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import (
+    Box,
+    Window,
+    grow_box,
+    grown,
+    intersect_boxes,
+    own_colours,
+    spread_nearest,
+    to_depth,
+)
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import Labels
+from wearwhere.hooks.renderings import Rendering
+
+STRANDS = 0.04  # metres beyond the mask
+SEE_THROUGH = 0.3  # of the photo around a person, for it to be a cut-out already
+
+
+def cut_out(
+    context: Context, source: Figure, labels: Labels, zoom: float, shift: np.ndarray, frame: Box
+) -> Rendering:
+    """On the photo of this `frame`, to which a source point goes at `zoom * point + shift`."""
+    photo, reach = source.photo, STRANDS * source.fit.pixels_per_metre
+    wanted = (-shift[0] / zoom, -shift[1] / zoom, frame[2] / zoom, frame[3] / zoom)
+    box = intersect_boxes(
+        grow_box(labels.window.box_of(labels.index), reach), grow_box(wanted, reach)
+    )
+    # On one of the photo's own halvings, so that the only resampling is the last one.
+    reduced = photo.reduced(min(zoom, 1))[1]
+    lifted = reduced.part(reduced.area_under(Window.over(intersect_boxes(box, photo.box))))
+    pixels, alpha = context.memo(
+        (__name__, source, lifted), lambda: _lift(context, source, labels, lifted)
+    )
+
+    x, y = (zoom * (np.array(lifted.box[:2]) - 0.5) + shift + 0.5).tolist()
+    placed = Window((x, y, zoom * lifted.box[2], zoom * lifted.box[3]), lifted.width, lifted.height)
+    window = Window.over(intersect_boxes(placed.box, frame))
+    matrix = (window.matrix @ np.linalg.inv(placed.matrix))[:2]
+    soften = 0.45 * math.sqrt(max(placed.scale**2 - 1.3, 0))
+
+    def resampled(values: np.ndarray, flags: int) -> np.ndarray:
+        values = cv2.GaussianBlur(values, (0, 0), soften) if soften > 0.3 else values
+        return cv2.warpAffine(values, matrix, window.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+
+    pixels = crisped(resampled(pixels, cv2.INTER_CUBIC), zoom)
+    # An enlarged edge is steepened back to what a lens would give.
+    steep = min(max(zoom, 1) ** 0.6, 2)
+    alpha = resampled(alpha, cv2.INTER_CUBIC)
+    return Rendering(pixels, cv2.addWeighted(alpha, steep, alpha, 0, 127.5 * (1 - steep)), window)
+
+
+def crisped(pixels: np.ndarray, zoom: float) -> np.ndarray:
+    """`pixels` (H, W, 3) with some of the contrast that enlarging them `zoom` times took away."""
+    if zoom < 1.15:
+        return pixels
+    amount = min(0.8 * (zoom - 1), 0.7)
+    return cv2.addWeighted(
+        pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), min(0.6 * zoom, 4)), -amount, 0
+    )
+
+
+def _lift(
+    context: Context, source: Figure, labels: Labels, window: Window
+) -> tuple[np.ndarray, np.ndarray]:
+    photo, metre = source.photo, source.fit.pixels_per_metre * window.scale
+    if photo.stored.shape[2] == 4:
+        around = Window.over(intersect_boxes(window.box, photo.box))
+        stored = around.shrink(to_depth(photo.stored[around.slices], np.uint8), window)
+        person = grown(labels.on(window) > 0, STRANDS * metre)
+        if (stored[..., 3] == 0).sum() > SEE_THROUGH * (labels.on(window) == 0).sum():
+            # What is stored under transparency is arbitrary, and resampling would draw it in.
+            solid = stored[..., 3] > 200
+            return spread_nearest(stored[..., :3], solid), stored[..., 3] * person
+    alpha = context.call("matte", photo=photo, labels=labels, window=window)
+    return own_colours(photo.view(window), alpha, max(0.006 * metre, 2)), alpha

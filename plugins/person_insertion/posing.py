@@ -1,0 +1,173 @@
+"""A person's own body in a new pose, dressed in their own clothes: the paper's label map."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import (
+    Photo,
+    Window,
+    area_grid,
+    box_around,
+    closed,
+    distance_to,
+    grow_box,
+    grown,
+    intersect_boxes,
+    pixel_grid,
+    softened,
+    spread_nearest,
+    without_specks,
+)
+from wearwhere.hooks.bodies import Fit
+from wearwhere.hooks.figures import Figure, Piece, Section, Warp
+from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.poses import SHOULDERS
+from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
+from wearwhere.plugins.person_insertion.body_labels import UPPER, vertex_labels
+from wearwhere.plugins.person_insertion.head import ON_HEAD, HeadMap, head_piece
+
+# A bag would hang in the air from where a hand was, so it stays behind.
+MOVED = frozenset(Label) - {Label.BACKGROUND, Label.BAG}
+TURNED_ROUND = 110  # degrees
+CLOTH, SLIT, TREMOR, PLACKET = 0.002, 0.012, 0.008, 0.06  # metres
+SKIN_SLACK, HAND_SLACK, MOST_SLACK = 0.003, 0.02, 0.05
+HANGING = GARMENTS - {Label.BOTTOM}
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """`target` has the labels of the bare mesh, and `layout` (H, W) those of the dressed person."""
+
+    source: Figure
+    target: Figure
+    warp: Warp
+    layout: np.ndarray
+    head: HeadMap
+
+
+def pose_person(
+    context: Context, source: Figure, fit: Fit, canvas: Photo, drawn: np.ndarray | None = None
+) -> Posed | None:
+    """`source` as the body `fit` on `canvas`; None if that is off it. `drawn` labels its pixels."""
+    box = grow_box(box_around(fit.points), TARGET_ROOM * fit.pixels_per_metre)
+    box = intersect_boxes(
+        box if drawn is None else grow_box(canvas.window.box_of(drawn), 8), canvas.box
+    )
+    if min(box[2:]) < 8:
+        return None
+    window = Window.over(box, WORKING_SIZE, enlarge=True)
+    raster = context.call("rasterise", fit=fit, window=window)
+    if not raster.mask.any():
+        return None
+    worn = raster.nearest(context.memo((__name__, source), lambda: vertex_labels(source)))
+    metre, nobody = fit.pixels_per_metre * window.scale, np.zeros(window.shape, bool)
+    layout = None if drawn is None else canvas.window.carry(drawn, window)
+    outline = grown(raster.mask, CLOTH * metre) if layout is None else layout > 0
+    target = Figure(
+        canvas, fit, raster, spread_nearest(worn, raster.mask) * outline, raster.parts, nobody
+    )
+
+    pair = {"source": source, "target": target}
+    match = context.call("correspondence", **pair)
+    warp: Warp = context.call("warp_garments", **pair, correspondence=match, moved=MOVED)
+    head = HeadMap.between(source.fit, fit)
+    if layout is not None:
+        head = head.onto(source, layout == Label.FACE, target)
+    pieces, slack = [], _slack(source)
+    for piece in warp.pieces:
+        if piece.section == Section.HEAD:
+            piece = head_piece(source, target, head)
+        elif not piece.shown.any():  # a limb that the photo lacks wears what the mesh says
+            continue
+        elif piece.section == Section.TRUNK and fit.turn_from(source.fit) > TURNED_ROUND:
+            piece = _other_side(piece, target)
+        pieces.append(piece if layout is not None else _close_to_body(piece, target, *slack))
+    warp = Warp(tuple(pieces))
+    return Posed(source, target, warp, _stacked(warp, target) if layout is None else layout, head)
+
+
+def _slack(figure: Figure) -> tuple[np.ndarray, float]:
+    """How far each label stands off the body in this photo, in metres; and a skirt's flare."""
+    gaps = distance_to(figure.raster.mask)
+    below = (
+        pixel_grid(gaps.shape)[..., 1]
+        - figure.project(figure.fit.joints[Part.LOWER_SPINE.joint])[1]
+    )
+    edge = (figure.labels > 0) & grown(figure.labels == 0, 1) & ~grown(figure.unseen, 2)
+    slack = np.full(len(Label), SKIN_SLACK, np.float32)
+    for label in GARMENTS | {Label.SHOES}:
+        off = gaps[(figure.labels == label) & edge & ((below < 0) | (label not in UPPER))]
+        slack[label] = CLOTH + min(np.median(off) / figure.metre, MOST_SLACK) if len(off) else CLOTH
+    slack[[Label.HANDS, Label.ACCESSORIES]] = HAND_SLACK
+    hanging = edge & among(figure.labels, HANGING) & (below > 0.1 * figure.metre)
+    return slack, float(np.percentile(gaps[hanging] / below[hanging], 80)) if hanging.any() else 0.0
+
+
+def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float) -> Piece:
+    """A piece keeps the outline of the old view. What the new body could not fill is cut off."""
+    if piece.section == Section.HEAD:
+        return piece
+    limb = LIMB_OF_PART[Part[piece.section.name]] if piece.section != Section.TRUNK else Limb.TRUNK
+    surface, corner = target.fit.surface, (piece.area[1].start, piece.area[0].start)
+    limbs = LIMB_OF_PART[surface.parts[surface.triangles]]
+    own = (limbs == limb) | ((limbs >= Limb.LEFT_LEG) | (limbs == Limb.HEAD)) & (limb == Limb.TRUNK)
+    body = np.zeros(piece.labels.shape, np.uint8)
+    corners = (target.project(target.fit.vertices) - corner).round().astype(np.int32)
+    for triangle in corners[surface.triangles[own.any(axis=1)]]:
+        cv2.fillConvexPoly(body, triangle, 1)
+    room = slack.take(piece.labels) * target.metre
+    if limb == Limb.TRUNK:
+        waist = target.project(target.fit.joints[Part.LOWER_SPINE.joint])[1]
+        hanging = among(piece.labels, HANGING) & ((rows := area_grid(piece.area)[..., 1]) > waist)
+        room = np.maximum(room, hanging * flare * (rows - waist))
+        across = np.maximum.accumulate(body, 1) & np.maximum.accumulate(body[:, ::-1], 1)[:, ::-1]
+        body |= across & hanging  # it spans both legs
+    kept = distance_to(body.view(bool)) <= room
+    return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)
+
+
+def _other_side(trunk: Piece, target: Figure) -> Piece:
+    """A back has the cloth of the front, but not its buttons, neckline or open jacket."""
+    labels, grid = trunk.labels, area_grid(trunk.area)
+    top = target.project(target.fit.keypoints[SHOULDERS].mean(axis=0))
+    spine = target.project(target.fit.joints[Part.PELVIS.joint]) - top
+    down = (grid - top) @ spine / (spine @ spine + 1e-6)
+    across = np.abs((grid - top) @ (spine[1], -spine[0])) / (np.hypot(*spine) + 1e-6)
+    areas = np.bincount(labels[among(labels, UPPER)], minlength=len(Label))
+    if not areas.any():
+        return trunk
+    outermost = (
+        Label.OUTER if areas[Label.OUTER] > 0.25 * areas.sum() else Label(int(areas.argmax()))
+    )
+    covered = (
+        (labels > 0)
+        & ~among(labels, GARMENTS - UPPER - {Label.SCARF})
+        & (down > -0.1)
+        & (down < 0.9)
+    )
+    shoulders = (labels > 0) & (np.abs(down) < 0.15) & (across > PLACKET * target.metre)
+    if among(labels[shoulders], BARE).sum() > 0.5 * shoulders.sum():  # straps, or none
+        covered &= ~among(labels, BARE)
+    changed = covered & (labels != outermost)
+    hidden = grown(changed, 2) | (covered & (across < PLACKET * target.metre / 2))
+    return replace(
+        trunk, labels=np.where(changed, np.uint8(outermost), labels), shown=trunk.shown & ~hidden
+    )
+
+
+def _stacked(warp: Warp, target: Figure) -> np.ndarray:
+    """The pieces from back to front, over the body, with slits closed and the outline smoothed."""
+    metre, layout = target.metre, np.zeros_like(target.labels)
+    for piece in warp.pieces:
+        np.copyto(layout[piece.area], piece.labels, where=among(piece.labels, MOVED))
+    # Beside a piece, the mesh is only the fit's error. Further off, it is body that nothing covers.
+    bare = grown(target.raster.mask & ~grown(layout > 0, 0.02 * metre), 0.025 * metre)
+    bare &= target.raster.mask & (layout == 0)
+    bare &= (target.raster.parts != Part.HEAD) | ~among(layout, ON_HEAD).any()
+    layout[bare] = target.labels[bare]
+    person = (layout > 0) | (closed(layout > 0, 2 * SLIT * metre) & target.raster.mask)
+    person = without_specks(softened(person, TREMOR * metre) > 0.5, (0.07 * metre) ** 2)
+    return spread_nearest(layout, layout > 0) * person

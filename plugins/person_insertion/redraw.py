@@ -1,0 +1,94 @@
+"""Replacing a person on their own canvas, which `repose` and `draw` share."""
+
+from dataclasses import asdict, replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core import Context, Edit
+from wearwhere.core.imaging import (
+    Layer,
+    Window,
+    crisp_alpha,
+    grow_box,
+    grown,
+    intersect_boxes,
+    softened,
+)
+from wearwhere.hooks.backdrop import background_layers
+from wearwhere.hooks.confidence import Confidence, doubts_of_fits, grade
+from wearwhere.hooks.figures import Painting
+from wearwhere.hooks.labels import Label, Labels
+from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
+from wearwhere.hooks.subjects import Subject
+from wearwhere.plugins.person_insertion.compose import person_layers
+from wearwhere.plugins.person_insertion.head import faces_away
+from wearwhere.plugins.person_insertion.posing import Posed
+from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
+
+FILL_SIZE = 420
+HALO, STRANDS, SCENERY = 0.012, 0.022, 0.3  # metres around the old person
+SAME_WAY, OPPOSITE_WAYS = 40, 150  # degrees
+
+
+def redraw(
+    context: Context, subject: Subject, posed: Posed, stays: np.ndarray | None = None
+) -> Edit:
+    """`stays`, on the target's grid, marks where the person keeps the pixels that they have."""
+    source, target, photo = posed.source, posed.target, subject.photo
+    kept = np.zeros(posed.layout.shape, bool) if stays is None else stays
+    rendered, background = context.together(
+        lambda: render(context, posed, context.seed),
+        lambda: _without(context, subject, posed, kept),
+    )
+    person, layout = rendered
+    if not faces_away(target.fit):
+        labels = Labels(layout, target.window)
+        person = with_refined_face(context, person, labels, source, subject.person.head, posed.head)
+    stays = kept & (layout == posed.layout)
+    if stays.any():
+        # New pixels fade out over kept ones, and stop dead where nothing is new.
+        new = softened(grown((layout > 0) & ~stays, 1), 0.8)
+        weight = target.window.carry(
+            cv2.convertScaleAbs(new, alpha=255), person.window, smooth=True
+        )
+        person = replace(person, alpha=cv2.multiply(person.alpha, weight, scale=1 / 255))
+    layers = background + person_layers(
+        context, photo, person, None, subject.neighbours, target.fit.pixels_per_metre
+    )
+
+    doubts = doubts_of_fits(source)
+    turned = "the new pose shows a side of the person that their photo does not"
+    doubts[turned] = grade(target.fit.turn_from(source.fit), OPPOSITE_WAYS, SAME_WAY)
+    if faces_away(source.fit) and not faces_away(target.fit):
+        doubts["the photo does not show the face, so the head stays turned away"] = 0.1
+    invented = (invented_in(posed, layout) & ~stays).sum() / max((layout > 0).sum(), 1)
+    confidence = Confidence.of(context, f"redrawing {photo.name}", float(invented), doubts)
+    details = {**asdict(confidence), "person": subject.summary()}
+    edit = Edit(photo, layers, details, [f"Person: {subject}", str(confidence)])
+    context.step("person-labels", lambda: tinted(source.pixels, source.labels, LABEL_COLOURS))
+    context.step("pose", lambda: DISTINCT_COLOURS[target.raster.parts])
+    context.step("result", lambda: edit.flattened().view(target.window))
+    return edit
+
+
+def _without(context: Context, subject: Subject, posed: Posed, stays: np.ndarray) -> list[Layer]:
+    """What takes the old person out, wherever the new one will not cover them."""
+    photo, metre, theirs = subject.photo, subject.fit.pixels_per_metre, posed.target.window
+    window = Window.over(intersect_boxes(grow_box(subject.box, SCENERY * metre), photo.box))
+    grid = window.resized(min(FILL_SIZE / max(window.shape), 1))
+    old, others = subject.labels.on(grid), posed.source.window.carry(posed.source.others, grid)
+    kept = theirs.carry(stays, grid)
+    gone = (old > 0) & ~grown(kept, 2)
+    gone = grown(gone, max(HALO * metre * grid.scale, 2)) | grown(
+        gone & (old == Label.HAIR), STRANDS * metre * grid.scale
+    )
+    hole = gone & ~others & ~kept & ~grown(theirs.carry(posed.layout > 0, grid), -3)
+    if not hole.any():
+        return []
+    people = (old > 0) | others
+    masks = {"grid": grid, "hole": hole, "people": people}
+    fill: Painting = context.call(
+        "fill_background", photo=photo, **masks, window=window, seed=context.seed
+    )
+    return background_layers(photo, fill, crisp_alpha(hole, grid, window), people, grid)

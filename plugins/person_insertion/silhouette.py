@@ -1,0 +1,83 @@
+"""The newcomer as a cloud of points, so that hundreds of places can be tried at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wearwhere.core.imaging import Box, Window, grown, opened
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import Label, Part, among
+from wearwhere.hooks.poses import SHOULDERS
+from wearwhere.plugins.person_insertion.group import look_up
+
+SPACING = 0.035  # metres between points
+BUST = 0.4  # metres below the shoulders
+LEAST_MISSING = 0.02  # metres: thinner than twice this is the fit's error
+SOLES = 0.1  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouette:
+    """In the pixels of the person's own photo. The masks (P,) are over `points` (P, 2).
+
+    `missing` is body that their photo does not show. `box` holds what it shows, and `whole` the
+    rest.
+    """
+
+    points: np.ndarray
+    face: np.ndarray
+    head: np.ndarray
+    bust: np.ndarray
+    soles: np.ndarray
+    missing: np.ndarray
+    neck: np.ndarray
+    metre: float
+    box: Box
+    whole: Box
+    _mask: np.ndarray
+    _grid: Window
+
+    @classmethod
+    def of(cls, figure: Figure, metre: float, missing: np.ndarray | None = None) -> "Silhouette":
+        grid, labels = figure.window, figure.labels
+        missing = missing_from(figure) if missing is None else missing
+        body = (labels > 0) | missing
+        step = max(round(SPACING * metre * grid.scale), 1)
+        chosen = np.zeros_like(body)
+        chosen[::step, ::step] = body[::step, ::step]
+        points = grid.to_photo(np.argwhere(chosen)[:, ::-1])
+        neck = figure.fit.camera.project(figure.fit.keypoints[SHOULDERS]).mean(axis=0)
+        whole = grid.box_of(body)
+        return cls(
+            points=points,
+            face=labels[chosen] == Label.FACE,
+            head=among(labels[chosen], (Label.FACE, Label.HAIR, Label.HEADWEAR))
+            & (points[:, 1] < neck[1]),
+            bust=(points[:, 1] > neck[1]) & (points[:, 1] < neck[1] + BUST * metre),
+            soles=points[:, 1] > whole[1] + whole[3] - SOLES * metre,
+            missing=missing[chosen],
+            neck=neck,
+            metre=metre,
+            box=grid.box_of(body & ~missing),
+            whole=whole,
+            _mask=np.pad(grown(body, 0.015 * figure.metre)[1:-1, 1:-1], 1),
+            _grid=grid,
+        )
+
+    @property
+    def ground(self) -> float:
+        return self.whole[1] + self.whole[3]
+
+    def holds(self, points: np.ndarray) -> np.ndarray:
+        """Which of `points` (..., 2) the body covers, or comes close to."""
+        return look_up(self._mask, self._grid, points)
+
+
+def missing_from(figure: Figure) -> np.ndarray:
+    """The body that lies beyond the figure's photo, or behind something in it."""
+    lost = figure.raster.mask & (figure.labels == 0)
+    # Where both feet show, a leg that the fit put beside the real one is not missing.
+    if (figure.labels == Label.SHOES).any():
+        lost &= figure.unseen
+    lost &= ~among(figure.raster.parts, (Part.LEFT_FINGERS, Part.RIGHT_FINGERS))
+    return opened(lost & figure.blocked, LEAST_MISSING * figure.metre)

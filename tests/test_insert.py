@@ -1,0 +1,212 @@
+import zipfile
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.helpers import changed, pixels
+from wearwhere.core import InputError
+
+WALL = (90, 120, 180)
+
+
+@pytest.fixture(scope="module")
+def room(hopper):
+    """Grace Hopper, with bare wall to her right."""
+    return cv2.copyMakeBorder(pixels(hopper), 60, 0, 0, 450, cv2.BORDER_CONSTANT, value=WALL)
+
+
+@pytest.fixture(scope="module")
+def her(host, room, tmp_path_factory):
+    """The masks of her face and of all of her."""
+    folder = tmp_path_factory.mktemp("found")
+    found = host.run("analyze", photo=room)
+    found.save(folder)
+    hull = np.int32(np.rint(found.details["people"][0]["face"]))
+    return cv2.fillConvexPoly(np.zeros(room.shape[:2], "u1"), hull, 1) > 0, np.asarray(
+        Image.open(folder / "instances.png")
+    ) > 0
+
+
+@pytest.fixture(scope="module")
+def added(host, astronaut, room):
+    return host.run("insert", person=astronaut, scene=room)
+
+
+def layer(result, name):
+    return next(each for each in result.layers if each.name == name)
+
+
+def test_the_newcomer_stands_beside_her_at_her_size(host, added, room, her):
+    hers, theirs = (
+        person["head"] for person in host.run("analyze", photo=added.image).details["people"]
+    )
+    assert 0.8 < theirs["size"] / hers["size"] < 1.2
+    assert 1 < (theirs["x"] - hers["x"]) / hers["size"] < 4
+    assert abs(theirs["y"] - hers["y"]) < hers["size"]
+    assert not changed(room, added.image)[her[0]].any()
+    assert not changed(room, added.image)[:, :150].any()
+
+
+def test_a_half_length_person_is_not_given_legs(added):
+    assert added.details["pose"] == "keep"
+    assert added.details["invented"] < 0.1
+
+
+def test_a_seed_repeats_and_another_proposes_another_place(host, added, astronaut, room):
+    again, other = (host.run("insert", person=astronaut, scene=room, seed=seed) for seed in (0, 1))
+    assert np.array_equal(again.image, added.image)
+    assert other.details["box"] != added.details["box"]
+    sheet = host.run("insert", person=astronaut, scene=room, candidates=2)
+    assert [each["box"] for each in sheet.details["candidates"]] == [
+        added.details["box"],
+        other.details["box"],
+    ]
+    assert sheet.image.shape[1] > 2 * sheet.image.shape[0]
+
+
+def test_order(host, astronaut, room, her):
+    face, body = her
+    over_her = {"person": astronaut, "scene": room, "box": [150, 150, 420, 510]}
+    back, front, auto = (
+        changed(room, host.run("insert", **over_her, order=o).image)
+        for o in ("back", "front", "auto")
+    )
+    assert back[body].mean() < 0.03
+    assert front[face].mean() > 0.3
+    assert not auto[face].any()
+
+
+def test_openraster_keeps_what_a_neighbour_hides(host, astronaut, room, her, tmp_path):
+    result = host.run(
+        "insert", person=astronaut, scene=room, box=[300, 150, 420, 510], order="back"
+    )
+    result.save(tmp_path / "out.ora")
+    person = layer(result, "Person")
+    assert ((person.pixels[..., 3] == 255) & (person.alpha == 0)).sum() > 5000
+    with zipfile.ZipFile(tmp_path / "out.ora") as archive:
+        stack = archive.read("stack.xml").decode()
+    assert (
+        stack.index('"In front of person"')
+        < stack.index('name="Person"')
+        < stack.index('"Original"')
+    )
+    assert np.abs(flattened_ora(tmp_path / "out.ora").astype(int) - result.image).max() <= 1
+
+
+def flattened_ora(path):
+    from xml.etree import ElementTree
+
+    with zipfile.ZipFile(path) as archive:
+        root = ElementTree.fromstring(archive.read("stack.xml"))
+        canvas = Image.new("RGBA", (int(root.get("w")), int(root.get("h"))))
+        for each in reversed(root.findall(".//layer")):
+            canvas.alpha_composite(
+                Image.open(archive.open(each.get("src"))).convert("RGBA"),
+                (int(each.get("x")), int(each.get("y"))),
+            )
+    return np.asarray(canvas.convert("RGB"))
+
+
+@pytest.mark.parametrize("render", ["mcrn", "warped"])
+def test_in_an_empty_scene_a_whole_figure_fills_the_box_and_casts_a_shadow(host, hopper, render):
+    empty = np.full((700, 500, 3), WALL, np.uint8)
+    result = host.run(
+        "insert", person=hopper, scene=empty, box=[150, 50, 200, 600], use={"render_person": render}
+    )
+    x, y, width, height = layer(result, "Person").box
+    assert (y, y + height, x + width / 2) == pytest.approx((50, 650, 250), abs=25)
+    assert layer(result, "Shadow").box[1] > 550
+    assert "invented" in result.warnings[0]
+    assert result.image[420:480][changed(empty, result.image)[420:480]].mean() < 90  # trousers
+
+
+@pytest.mark.parametrize("tint", [(1, 1, 1), (1, 0.9, 0.72)])
+def test_a_black_and_white_scene_gets_a_black_and_white_person(host, astronaut, room, tint):
+    grey = (
+        (cv2.cvtColor(room, cv2.COLOR_RGB2GRAY)[..., None] * np.array(tint))
+        .round()
+        .astype(np.uint8)
+    )
+    result = host.run("insert", person=astronaut, scene=grey).image
+    new = result[changed(grey, result)].astype(float)
+    assert len(new) > 20_000
+    assert np.abs(new - new[:, :1] * tint).mean() < 1.5
+
+
+def test_the_newcomer_takes_the_scenes_light_as_far_as_asked(host, astronaut, room):
+    dusk = (room * np.array([0.35, 0.4, 0.55])).astype(np.uint8)
+    own, taken = (
+        layer(host.run("insert", person=astronaut, scene=dusk, harmonize=h), "Person").pixels
+        for h in (0, 1)
+    )
+    own, taken = (each[each[..., 3] == 255][:, :3].mean(axis=0) for each in (own, taken))
+    assert taken.mean() < 0.8 * own.mean()
+    assert taken[2] / taken[0] > own[2] / own[0]
+
+
+def test_a_cut_out_keeps_its_own_edge(host, astronaut, room):
+    alpha = host.run("labels", photo=astronaut).image.any(axis=2) * np.uint8(255)
+    spoilt = np.where(alpha[..., None] > 0, pixels(astronaut), np.uint8([0, 255, 0]))
+    person = layer(
+        host.run("insert", person=np.dstack([spoilt, alpha]), scene=room, harmonize=0), "Person"
+    ).pixels.astype(int)
+    green = person[..., 1] - np.maximum(person[..., 0], person[..., 2]) > 60
+    assert (green & (person[..., 3] > 40)).sum() < 20
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        {},
+        {
+            "placement": "beside",
+            "matte": "colour-line",
+            "harmonise_person": "own-light",
+            "refine_face": "real-face",
+        },
+    ],
+)
+def test_the_scenes_pose_with_the_networks_or_their_twins(host, astronaut, room, use):
+    result = host.run("insert", person=astronaut, scene=room, pose="scene", use=use)
+    assert result.details["pose"] == "scene"
+    assert len(host.run("analyze", photo=result.image).details["people"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"box": [2000, 0, 100, 300]}, "is empty or outside it"),
+        ({"box": "1,2,3"}, "must be x,y,width,height"),
+        ({"box": [10, 10, 4, 5]}, "cannot hold a person"),
+        ({"scene": np.full((400, 400, 3), 200, np.uint8)}, "say where with a box"),
+        ({"person": np.full((400, 400, 3), 200, np.uint8)}, "found nobody"),
+        ({"candidates": 2.5}, "whole number"),
+    ],
+)
+def test_refusals(host, astronaut, room, change, message):
+    with pytest.raises(InputError, match=message):
+        host.run("insert", **{"person": astronaut, "scene": room, **change})
+
+
+def test_the_command_takes_a_box_in_any_spelling(command, host, astronaut, hopper, tmp_path):
+    expected = host.run(
+        "insert", person=astronaut, scene=hopper, box=[-20, 100, 300, 500], order="front"
+    ).image
+    for box in (["-20,100,300,500"], ["-20", "100", "300", "500"]):
+        assert (
+            command(
+                "insert",
+                "--box",
+                *box,
+                astronaut,
+                hopper,
+                "--order",
+                "front",
+                "-o",
+                tmp_path / "o.png",
+            )[0]
+            == 0
+        )
+        assert np.array_equal(pixels(tmp_path / "o.png"), expected)
