@@ -28,7 +28,8 @@ class BridgeError(Exception):
 
 def read_record() -> dict[str, Any]:
     try:
-        record: dict[str, Any] = json.loads(RECORD.read_bytes())
+        # It holds paths, and Krita's window takes the file system to be ASCII.
+        record: dict[str, Any] = json.loads(os.fsdecode(RECORD.read_bytes()))
         Path(record["folder"]).mkdir(mode=0o700, parents=True, exist_ok=True)
     except (OSError, ValueError, KeyError) as error:
         raise BridgeError(f"The bridge does not know where wearwhere is. {REINSTALL}") from error

@@ -33,6 +33,8 @@ class Form(ABC):
             )
             row = label_of(name), parameter["help"]
             if kind in PICTURE_KINDS:
+                if parameter["required"] and kind != "label map":
+                    value = value or self._other_image()
                 read = self._picture_field(row, value, name == self.job.edited)
             elif kind == "choice":
                 choices = (
@@ -89,6 +91,13 @@ class Form(ABC):
         except (BridgeError, OSError) as error:
             self._running = None
             self.show_status(str(error), busy=False)
+
+    def _other_image(self) -> Picture | None:
+        edited = self.job.values.get(str(self.job.edited))
+        return next(
+            (each for each in self.job.pictures if edited and each.document != edited.document),
+            None,
+        )
 
     def _picture_field(self, row: tuple[str, str], value: object, edited: bool) -> Read:
         """The edited photo must be open, for the result to go on it. Others may be files."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from wearwhere.core.errors import InputError
 from wearwhere.core.imaging import Box, Photo, box_holds, intersect_boxes, read_indices, read_photo
+from wearwhere.core.imaging.read import read_photos
 from wearwhere.core.operation import Document, Kind, Operation, Parameter, Pick
 
 
@@ -20,20 +21,29 @@ def read_arguments(operation: Operation, given: Mapping[str, object]) -> dict[st
     for name in given.keys() - set(names):
         raise InputError(f"{operation.name} has no parameter '{name}': it takes {', '.join(names)}")
     values: dict[str, Any] = {}
-    # Mistyped options are refused before any photo is decoded; what refers to a photo comes last.
-    for parameter in sorted(operation.parameters, key=lambda p: (bool(p.of), p.required)):
+    for parameter in operation.parameters:
         value = given.get(parameter.name)
-        value = parameter.default if value is None else value
-        if value is None and parameter.required:
+        values[parameter.name] = parameter.default if value is None else value
+        if values[parameter.name] is None and parameter.required:
             raise InputError(f"{operation.name} needs {parameter.name}: {parameter.help}")
-        values[parameter.name] = None if value is None else _read(parameter, value, values)
-    return values
+    chosen = [parameter for parameter in operation.parameters if values[parameter.name] is not None]
+    photos = [p.name for p in chosen if p.kind in (Kind.PHOTO, Kind.EDITED_PHOTO)]
+    # Mistyped options are refused before any photo is decoded; what refers to a photo comes last.
+    values |= {
+        p.name: _read(p, values[p.name], values)
+        for p in chosen
+        if not p.of and p.name not in photos
+    }
+    values |= zip(
+        photos, read_photos({f"the {name} image": values[name] for name in photos}), strict=True
+    )
+    return values | {
+        p.name: _read(p, values[p.name], values) for p in chosen if p.of and p.name not in photos
+    }
 
 
 def _read(parameter: Parameter, value: object, earlier: Mapping[str, Any]) -> object:
     match parameter.kind:
-        case Kind.PHOTO | Kind.EDITED_PHOTO:
-            return read_photo(value, f"the {parameter.name} image")
         case Kind.PERSON:
             return _pick(parameter, value, earlier[parameter.of])
         case Kind.LABEL_MAP:
@@ -50,7 +60,7 @@ def _read(parameter: Parameter, value: object, earlier: Mapping[str, Any]) -> ob
             if not isinstance(value, bool | np.bool_):
                 raise InputError(f"{parameter.name} must be True or False, not {value!r}")
             return bool(value)
-        case Kind.NUMBER | Kind.COUNT:
+        case _:
             low, high = parameter.limits
             numbers = _numbers(value.replace(",", ".") if isinstance(value, str) else value)
             if len(numbers) != 1 or not low <= numbers[0] <= high:

@@ -50,7 +50,7 @@ def install(editor: str, to: Path | None, options: HostOptions, host: Host) -> l
         folder = place.plugins / NAMES[editor]
         files = {
             **_code(editor),
-            RECORD: json.dumps(_record(options)),
+            RECORD: json.dumps(_record(options), ensure_ascii=False),
             "bridge/operations.json": operations,
         }
         try:

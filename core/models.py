@@ -61,16 +61,19 @@ class ModelStore:
     def derived(self, name: str, suffix: str, build: Callable[[Path, Path], None]) -> Path:
         """A file that `build(model, output)` makes once from a model. Version it in `suffix`."""
         path = self.folder / f"{name}-{self.entries[name].sha256[:8]}-{suffix}"
+        digest = path.with_name(f"{path.name}.sha256")
         with self._busy:
-            if not path.is_file():
+            if path.name not in self._verified and not _matches(path, digest):
                 model = self.path(name)
                 self._progress(f"Preparing the model {name} (first use only)")
                 try:
-                    with written_whole(path) as partial:
+                    with written_whole(path) as partial, written_whole(digest) as noted:
                         build(model, partial)
+                        noted.write_text(sha256_of(partial))
                 except OSError as error:
                     cause = f"{self.folder}: {error.strerror}"
                     raise ModelError(f"could not prepare the model {name} in {cause}") from error
+            self._verified.add(path.name)
         return path
 
     def _download(self, entry: ModelEntry) -> None:
@@ -105,6 +108,10 @@ class ModelStore:
             raise ModelError(f"{entry.file} does not match its pinned SHA-256")
         os.replace(fetched, self.location(entry.name))
         self._verified.add(entry.name)
+
+
+def _matches(path: Path, digest: Path) -> bool:
+    return path.is_file() and digest.is_file() and sha256_of(path).encode() == digest.read_bytes()
 
 
 def _download_wheel(requirement: str, folder: Path) -> Path:

@@ -54,7 +54,7 @@ def save_files(
             (scratch / str(number)).write_bytes(content)
         older = {path for pattern in replaces for path in folder.glob(pattern)}
         for number, name in enumerate(files):
-            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             os.replace(scratch / str(number), folder / name)
         for stale in older - {folder / name for name in files}:
             if not _is_input(stale, inputs):

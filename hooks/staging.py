@@ -39,7 +39,9 @@ def as_target(subject: Subject) -> Figure:
 def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
     """With the body past the edge of its `photo`, up to `beyond` times the length that shows."""
     shown = subject.extent
-    whole = intersect_boxes(box_around(subject.fit.points), grow_box(shown, beyond * max(shown[2:])))
+    whole = intersect_boxes(
+        box_around(subject.fit.points), grow_box(shown, beyond * max(shown[2:]))
+    )
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
     return _figure(subject, photo, Window.over(box, longest, enlarge=True))

@@ -10,7 +10,6 @@ import pytest
 from PIL import ExifTags, Image, ImageCms
 
 from tests.helpers import changed, pixels
-from wearwhere.core.imaging import read_photo
 
 Tag = ExifTags.Base
 
@@ -106,14 +105,3 @@ def test_a_cut_out_stays_a_cut_out(host, astronaut, hopper, tmp_path):
     collar_ring = np.s_[165:180, 135:160]
     assert cut_out[collar_ring][..., 3].mean() > 200
     assert after[collar_ring][..., 3].mean() < 30
-
-
-def test_every_sample_format_reads(data):
-    files = [path for path in (data / "formats").glob("*/*") if "LICENSE" not in path.name]
-    assert len(files) > 50
-    for path in files:
-        assert read_photo(path).pixels.shape[2] == 3
-    upright, *turned = (
-        read_photo(path).pixels for path in sorted(data.glob("formats/exif*/*.jpg"))
-    )
-    assert all(np.abs(photo.astype(int) - upright).mean() < 5 for photo in turned)

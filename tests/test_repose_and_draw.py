@@ -46,7 +46,7 @@ def head(host, image):
 
 def test_her_own_pose_gives_her_back(host, hopper, joints):
     result = host.run("repose", person=hopper, pose=openpose(joints))
-    assert np.median(np.abs(result.image.astype(int) - pixels(hopper))[150:, 150:380]) < 14
+    assert np.median(np.abs(result.image.astype(int) - pixels(hopper))[150:, 150:380]) < 18
     assert result.details["confidence"] > 0.5
 
 

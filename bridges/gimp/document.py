@@ -13,7 +13,7 @@ from ..client import BridgeError
 from ..editor import GUIDE_OPACITY, WHOLE, Box, Editor, Note, Picture
 
 PARASITE = "wearwhere"
-PERSISTENT = 1
+PERSISTENT_AND_UNDOABLE = 3
 
 
 class GimpPicture(Picture):
@@ -103,7 +103,9 @@ class GimpPicture(Picture):
             }
             group.attach_parasite(
                 Gimp.Parasite.new(
-                    PARASITE, PERSISTENT, json.dumps({**note, "layers": boxes}).encode()
+                    PARASITE,
+                    PERSISTENT_AND_UNDOABLE,
+                    json.dumps({**note, "layers": boxes}).encode(),
                 )
             )
             for guide in hidden:

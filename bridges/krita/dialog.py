@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from krita import Krita
@@ -117,7 +118,9 @@ class KritaDialog(Form):
             QtCore.Qt.AspectRatioMode.KeepAspectRatio,
             QtCore.Qt.TransformationMode.SmoothTransformation,
         )
-        self._picture.setPixmap(QtGui.QPixmap(path).scaled(PREVIEW, PREVIEW, *modes))
+        picture = QtGui.QPixmap()
+        picture.loadFromData(Path(path).read_bytes())
+        self._picture.setPixmap(picture.scaled(PREVIEW, PREVIEW, *modes))
 
     def finish(self, warnings: list[str]) -> None:
         self._window.accept()

@@ -39,6 +39,7 @@ def inherited_metadata(image: Image.Image) -> Metadata:
         created=_xmp_text(xmp, "photoshop", "DateCreated"),
         dpi=(float(dpi[0]), float(dpi[1])) if dpi and min(dpi) > 1 else None,
         profile=profile if profile and profile[16:20] == b"RGB " else None,
+        quantisation=tuple(map(tuple, getattr(image, "quantization", {}).values())),
     )
 
 

@@ -26,6 +26,7 @@ class Metadata:
     created: str = ""
     dpi: tuple[float, float] | None = None
     profile: bytes | None = None
+    quantisation: tuple[tuple[int, ...], ...] = ()  # a JPEG's tables
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,14 +3,15 @@
 import io
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pi_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from wearwhere.core.errors import InputError
 from wearwhere.core.imaging.metadata import inherited_metadata
@@ -31,6 +32,22 @@ def read_photo(source: object, name: str = "the image") -> Photo:
         deep = _sixteen_bit(image, path)  # first: once an image is decoded, its depth is forgotten
         metadata = inherited_metadata(image)
         return Photo(_eight_bit(image) if deep is None else deep, name, metadata)
+
+
+def read_photos(sources: Mapping[str, object]) -> list[Photo]:
+    """Several, by their names, side by side. None is decoded until all have been found fit."""
+    for name, source in sources.items():
+        if isinstance(source, str | os.PathLike):
+            with opened_image(source, name):
+                pass
+    # Here too, because two threads that each set the filters would leave them wrong.
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(2) as readers:
+        files = {
+            name: readers.submit(read_photo, s, name)
+            for name, s in sources.items()
+            if isinstance(s, str | os.PathLike)
+        }
+        return [files[n].result() if n in files else read_photo(s, n) for n, s in sources.items()]
 
 
 def photo_suffixes() -> set[str]:
@@ -73,28 +90,43 @@ def _within_limit(image: Image.Image, name: str) -> Image.Image:
 
 def _eight_bit(image: Image.Image) -> np.ndarray:
     profile = image.info.get("icc_profile")
-    image = ImageOps.exif_transpose(image)
-    if image.mode == "CMYK" and profile:
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    # Their profiles cannot go into an RGB file, so they are applied now.
+    if profile and profile[16:20] == {"CMYK": b"CMYK", "L": b"GRAY"}.get(image.mode):
         srgb = ImageCms.createProfile("sRGB")
         image = (
             ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
         )
-    return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    return np.asarray(image if image.mode == mode else image.convert(mode))
 
 
 def _sixteen_bit(image: Image.Image, path: Path | None) -> np.ndarray | None:
-    """The pixels of a 16-bit image, or None. Pillow keeps only 8 bits of colour; OpenCV all 16."""
-    if image.mode.startswith("I;16"):
-        return _from_array(np.asarray(ImageOps.exif_transpose(image)).astype(np.uint16), "")
-    if path is None or not any(";16" in str(tile.args) for tile in getattr(image, "tile", ())):
+    """The pixels of a deep image, or None. Pillow keeps only 8 bits of colour."""
+    key = image.info.get("transparency")
+    if image.mode.startswith(("I", "F")):
+        grey = np.asarray(ImageOps.exif_transpose(image)) * np.float32(
+            65535 if image.mode == "F" else 1
+        )
+        deep = _from_array(np.nan_to_num(grey).round().clip(0, 65535).astype(np.uint16), "")
+    elif path and image.format == "HEIF" and image.info["bit_depth"] > 8:
+        return _from_array(np.asarray(pi_heif.open_heif(path, convert_hdr_to_8bit=False)), "")
+    elif path and any(";16" in str(tile.args) for tile in getattr(image, "tile", ())):
+        return _through_opencv(image, path)
+    else:
         return None
+    return deep if key is None else np.dstack([deep, (deep[..., 0] != key) * np.uint16(65535)])
+
+
+def _through_opencv(image: Image.Image, path: Path) -> np.ndarray | None:
     image.load()  # so that damage is reported in Pillow's words
-    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB
-    deep = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+    encoded = np.fromfile(path, np.uint8)
+    deep = cv2.imdecode(encoded, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB)
     if deep is None or deep.dtype != np.uint16:
         return None
-    if image.mode == "RGBA":
-        stored = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if image.has_transparency_data:
+        stored = cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED)
         assert stored is not None
         alpha = Image.fromarray(stored[..., 3])  # that flag leaves the turning to us
         alpha.getexif().update(image.getexif())

@@ -1,6 +1,7 @@
 """Encoding pictures."""
 
 import io
+import struct
 import zipfile
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,7 @@ from xml.etree import ElementTree
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import Image, PngImagePlugin, TiffImagePlugin
 
 from wearwhere.core.imaging.layers import Layer
 from wearwhere.core.imaging.metadata import composite_xmp, exif_of
@@ -22,6 +23,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
     ".webp": {"format": "WEBP", "lossless": True, "exact": True, "method": 1, "quality": 20},
+    ".avif": {"format": "AVIF", "quality": 95, "subsampling": "4:4:4", "speed": 8},
     ".tif": _TIFF,
     ".tiff": _TIFF,
 }
@@ -39,9 +41,12 @@ def encode_edit(suffix: str, image: np.ndarray, original: Photo, layers: Sequenc
         return _encode_ora(image, original, layers)
     options = {**_OPTIONS[suffix], **_inherited(metadata), "xmp": composite_xmp(metadata)}
     if options["format"] == "TIFF":
-        if image.dtype == np.uint16:
-            raise ValueError("TIFF is written with 8 bits, and this photo has 16: save it as PNG")
         options["tiffinfo"] = {**options.pop("exif", {}), _TIFF_XMP: options["xmp"]}
+        if image.dtype == np.uint16:
+            return _encode_deep_tiff(image, options)
+    if options["format"] == "JPEG" and metadata.quantisation:
+        options["qtables"] = _finer_tables(options, metadata.quantisation)
+        del options["quality"]
     pixels = Photo(image).pixels if options["format"] == "JPEG" else to_depth(image, np.uint8)
     return _encoded(Image.fromarray(pixels), options)
 
@@ -69,6 +74,30 @@ def encode_indices(index: np.ndarray, palette: np.ndarray) -> bytes:
     image = Image.fromarray(index)
     image.putpalette(palette.astype(np.uint8).tobytes())
     return _encoded(image, {"format": "PNG", "compress_level": PNG_LEVEL, "bits": 8})
+
+
+def _finer_tables(options: dict[str, Any], had: Sequence[Sequence[int]]) -> list[list[int]]:
+    """Ours, but nowhere coarser than those that the photo came with."""
+    sample: Any = Image.open(io.BytesIO(_encoded(Image.new("RGB", (1, 1)), options)))
+    return [
+        np.minimum(ours, had[min(n, len(had) - 1)]).tolist()
+        for n, ours in sample.quantization.items()
+    ]
+
+
+def _encode_deep_tiff(image: np.ndarray, options: dict[str, Any]) -> bytes:
+    """Pillow writes the tags, for the same bytes as a wider 8-bit picture, and two are mended."""
+    height, width, channels = image.shape
+    as_bytes = image.astype("<u2").view(np.uint8).reshape(height, 2 * width, channels)
+    tiff = bytearray(_encoded(Image.fromarray(as_bytes), options))
+    (start,) = struct.unpack_from("<I", tiff, 4)
+    for entry in range(start + 2, start + 2 + 12 * struct.unpack_from("<H", tiff, start)[0], 12):
+        tag, _, _, value = struct.unpack_from("<HHII", tiff, entry)
+        if tag == TiffImagePlugin.IMAGEWIDTH:
+            struct.pack_into("<I", tiff, entry + 8, width)
+        elif tag == TiffImagePlugin.BITSPERSAMPLE:
+            struct.pack_into(f"<{channels}H", tiff, value, *[16] * channels)
+    return bytes(tiff)
 
 
 def _inherited(metadata: Metadata) -> dict[str, Any]:

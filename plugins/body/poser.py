@@ -49,7 +49,10 @@ def _with_likely_limbs(joints: Joints) -> Joints:
     hips = [hip for hip in both("HIP") if seen[hip]]
     spine = points[hips].mean(axis=0) - (x, y) if hips else np.array([0, 0.5 * metre])
     left, right = both("SHOULDER")
-    side_on = not (seen[left] and seen[right]) or abs(points[left, 0] - points[right, 0]) < SQUARE_ON * metre
+    side_on = (
+        not (seen[left] and seen[right])
+        or abs(points[left, 0] - points[right, 0]) < SQUARE_ON * metre
+    )
     for shoulder, elbow, wrist, hip, knee, ankle in zip(*map(both, LIMBS), strict=True):
         start = points[shoulder] if seen[shoulder] else np.array([x, y])
         if side_on and not seen[elbow] and not seen[wrist]:

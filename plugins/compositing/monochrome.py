@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.polynomial import polynomial
 
-from wearwhere.core.imaging import Photo, Window
+from wearwhere.core.imaging import Photo
 
 LEAST_COLOUR = 3.0  # levels, beyond any tint
 

@@ -4,7 +4,14 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, Edit, InputError, Pick
-from wearwhere.core.imaging import Photo, Window, distance_to, grown, intersect_boxes, spread_nearest
+from wearwhere.core.imaging import (
+    Photo,
+    Window,
+    distance_to,
+    grown,
+    intersect_boxes,
+    spread_nearest,
+)
 from wearwhere.core.imaging.edges import enlarge_index
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.choice import choose

@@ -56,7 +56,8 @@ def _draw_places(
 ) -> np.ndarray:
     inputs = {"anchors": described, "offsets": offsets, "present": present}
     mixture = onnx_session(PLACER).run(None, inputs)[0][0].astype(float)
-    chances = np.exp(mixture[..., 0] - mixture[present[0] > 0, :, 0].max()) * present.T
+    logits = np.where(present.T > 0, mixture[..., 0], -np.inf)
+    chances = np.exp(logits - logits.max())
     chosen = random.choice(chances.size, count, p=chances.ravel() / chances.sum())
     means, spreads, leans = np.split(mixture.reshape(-1, 10)[chosen, 1:], 3, axis=1)
     x, y, scale = (random.standard_normal((count, 3)) * (np.logaddexp(0, spreads) + LEAST_SPREAD)).T

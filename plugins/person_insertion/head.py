@@ -119,7 +119,9 @@ def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
         face = shown & ~among(labels, (Label.HAIR, Label.HEADWEAR))
         shown &= ~grown(face, 2)
         labels = np.where(
-            face, np.where(among(modelled, (Label.HAIR, Label.HEADWEAR)), covering, Label.SKIN), labels
+            face,
+            np.where(among(modelled, (Label.HAIR, Label.HEADWEAR)), covering, Label.SKIN),
+            labels,
         ).astype("u1")
         labels[opened(between, 0.02 * target.metre)] = Label.HAIR
     return Piece(Section.HEAD, area, labels, shown, field)

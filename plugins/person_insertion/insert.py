@@ -91,6 +91,8 @@ def _placed(
     if pose == "keep" or (pose == "auto" and not in_the_way):
         return own, stand
     there = intersect_boxes(box or stand.move(own.body.whole), group.photo.box)
+    if min(there[2:]) < 1:
+        return own, stand
     posed = own.in_one_of(context, proposals(context, group, there, POSES, seed))
     other = stand_for(posed.body)
     better = posed.invented < SUPPLIED and other.cost < stand.cost - WORTH_IT

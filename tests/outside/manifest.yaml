@@ -19,3 +19,8 @@ plugins:
   invert:
     module: tests.outside.plugins
     hooks: [operations]
+  in-a-crop: {module: tests.outside.mistakes, hooks: [joints]}
+  noisy: {module: tests.outside.mistakes, hooks: [refine_face]}
+  meddling: {module: tests.outside.mistakes, hooks: [complete_colours]}
+  from-0-to-1: {module: tests.outside.mistakes, hooks: [matte]}
+  crash: {module: tests.outside.mistakes, hooks: [operations]}
