@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import pickle
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -99,8 +99,10 @@ class Context:
             pending = worker.submit(second)
             return first(), pending.result()
 
-    def each(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    def each(self, work: Callable[[T], U], items: Sequence[T]) -> list[U]:
         """`work` on every item, two at a time."""
+        if len(items) < 2:
+            return [work(item) for item in items]
         with ThreadPoolExecutor(2) as workers:
             return list(workers.map(work, items))
 

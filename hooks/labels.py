@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
+import cv2
 import numpy as np
 
 from wearwhere.core.imaging import Window
@@ -97,6 +98,8 @@ def among(index: np.ndarray, values: Iterable[int]) -> np.ndarray:
     """Where the uint8 map `index` holds one of `values`. Faster than `np.isin`."""
     table = np.zeros(256, bool)
     table[list(values)] = True
+    if index.ndim == 2 and index.dtype == np.uint8 and index.size:
+        return cv2.LUT(index, table.view(np.uint8)).view(bool)
     return table.take(index)
 
 

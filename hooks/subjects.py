@@ -146,8 +146,8 @@ class Subject:
     def _neighbours_pixels(self, window: Window) -> np.ndarray:
         own = self.claim.certainty_on(window)
         lost = np.zeros(window.shape, bool)
-        for other in self.neighbours:
-            lost |= other.claim.certainty_on(window) > own
+        for claim in self.context.each(lambda other: other.claim, self.neighbours):
+            lost |= claim.certainty_on(window) > own
         return lost
 
     def _from_corrected(self, public: np.ndarray) -> Labels:

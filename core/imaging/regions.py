@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from wearwhere.core.imaging.window import area_around
+
 
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """Pixels from each pixel to the nearest set one, float32; a million where none is set."""
@@ -43,10 +45,12 @@ def borders(index: np.ndarray) -> np.ndarray:
 
 
 def without_specks(mask: np.ndarray, least_area: float) -> np.ndarray:
-    _, regions, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    area, cleaned = area_around(mask), mask.copy()
+    _, regions, stats, _ = cv2.connectedComponentsWithStats(mask[area].astype(np.uint8))
     large = stats[:, cv2.CC_STAT_AREA] >= least_area
-    large[0] = False
-    return large.take(np.asarray(regions, np.int32))
+    if not large[1:].all():
+        cleaned[area] &= large.take(np.asarray(regions, np.int32))
+    return cleaned
 
 
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:

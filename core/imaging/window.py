@@ -58,7 +58,7 @@ def area_of(box: Box, shape: tuple[int, ...]) -> Area:
 
 def area_around(mask: np.ndarray, margin: float = 0) -> Area:
     """The rows and columns that hold the set pixels of `mask`, with `margin` to spare."""
-    x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8) if mask.dtype == bool else mask)
     return area_of(grow_box((x, y, width, height), margin), mask.shape)
 
 

@@ -1,11 +1,11 @@
 """Fitting the warped pieces to a layout: where in the source each new pixel is to be read."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from wearwhere.core import Context
 from wearwhere.core.imaging import (
     Area,
     area_around,
@@ -40,7 +40,7 @@ class Swatch:
     field: np.ndarray
 
 
-def swatches(warp: Warp, materials: np.ndarray, metre: float) -> Iterator[Swatch]:
+def swatches(context: Context, warp: Warp, materials: np.ndarray, metre: float) -> list[Swatch]:
     """Cover as much of `materials` (H, W) as the source really shows, from back to front."""
     owner = np.zeros(materials.shape, np.uint8)
     for number, piece in enumerate(warp.pieces, 1):
@@ -53,11 +53,14 @@ def swatches(warp: Warp, materials: np.ndarray, metre: float) -> Iterator[Swatch
         np.copyto(
             owner[area], spread_nearest(owner[area], wanted & (owner[area] > 0)), where=wanted
         )
+    wanted_of = []
     for number, piece in enumerate(warp.pieces, 1):
         mine = materials[piece.area] * (owner[piece.area] == number)
-        for material in np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1:
-            if swatch := _swatch(piece, Label(int(material)), mine == material, metre):
-                yield swatch
+        present = np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1
+        wanted_of += [
+            (piece, Label(int(material)), mine == material, metre) for material in present
+        ]
+    return [swatch for swatch in context.each(lambda job: _swatch(*job), wanted_of) if swatch]
 
 
 def _doubtful(piece: Piece) -> np.ndarray:

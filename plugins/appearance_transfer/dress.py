@@ -13,7 +13,7 @@ from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Face
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
-from wearwhere.plugins.appearance_transfer.layers import Cutter
+from wearwhere.plugins.appearance_transfer.layers import Cutter, Stencil, cut_from
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
 
@@ -66,17 +66,15 @@ def dress(
         harmonised: Painting = context.call("harmonise", **pair, **inputs, seed=seed)
         return harmonised
 
-    def fill() -> Painting:
+    def all_else() -> list[Layer | Stencil]:
         masks = {"grid": target.window, "hole": cutter.hole, "people": cutter.people}
         filled: Painting = context.call(
             "fill_background", photo=target.photo, **masks, window=window, seed=seed
         )
-        return filled
+        return cutter.stencils(filled, None if moved & ON_HEAD else face, min(2 * harmonize, 1))
 
-    painting, background = context.together(paint, fill)
-    layers = cutter.layers(
-        painting, background, None if moved & ON_HEAD else face, min(2 * harmonize, 1)
-    )
+    painting, stencils = context.together(paint, all_else)
+    layers = cut_from(painting, stencils)
 
     # The two that come before the layout was made modest do not show the target's photo.
     pictures = {

@@ -54,8 +54,7 @@ def spline(anchors: np.ndarray, places: np.ndarray, unit: float, stiffness: floa
     """A thin-plate spline that takes `anchors` (N, 2) near `places`, with lengths in `unit`s."""
 
     def basis(points: np.ndarray) -> np.ndarray:
-        offsets = (points[:, None] - anchors) / unit
-        squared = offsets[..., 0] ** 2 + offsets[..., 1] ** 2
+        squared = sum(((points[:, axis, None] - anchors[:, axis]) / unit) ** 2 for axis in (0, 1))
         bending = squared * np.log(squared + 1e-12) / 2
         return np.column_stack([bending, np.ones(len(points)), (points - anchors[0]) / unit])
 
@@ -86,9 +85,13 @@ def stretch_to(
     anchors = grid[rows, columns]
 
     def shifts(points: np.ndarray) -> np.ndarray:
-        offsets = points[..., None, :] - anchors
-        weights = np.exp((offsets[..., 0] ** 2 + offsets[..., 1] ** 2) / (-2 * smoothness**2))
-        return points + weights @ pulls / (weights.sum(axis=-1, keepdims=True) + 0.3)
+        # The points are a grid, and a Gaussian is one factor across times one down.
+        across, down = (
+            np.exp((line[:, None] - anchors[:, axis]) ** 2 / (-2 * smoothness**2))
+            for axis, line in enumerate((points[0, :, 0], points[:, 0, 1]))
+        )
+        x, y, total = ((down * weight) @ across.T for weight in (*pulls.T, 1))
+        return points + np.dstack([x, y]) / (total[..., None] + 0.3)
 
     return coarsely(shifts, grid)
 

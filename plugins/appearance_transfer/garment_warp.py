@@ -63,10 +63,15 @@ def warp_garments(
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
     # Far from the body a coat's outline is its own, and cloth drawn out to it looks padded.
     outline &= (target.labels != Label.OUTER) | grown(target.raster.mask, 0.012 * target.metre)
-    warped = {}
-    for section, donor, to_source, continuous in _routes(theirs, ours, pieces, correspondence):
-        piece = _carried(donor, to_source, source, ours, section, outline)
-        warped[section] = _trimmed(piece, ours, continuous) if section in LIMB_OF_SECTION else piece
+
+    def follow(route: _Route) -> Piece:
+        piece = _carried(route.donor, route.to_source, source, ours, route.section, outline)
+        return (
+            _trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
+        )
+
+    routes = list(_routes(theirs, ours, pieces, correspondence))
+    warped = {piece.section: piece for piece in context.each(follow, routes)}
     for section in (*LEGS[0], *LEGS[1]):
         warped[section] = _bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
     return Warp(tuple(warped[section] for section in ours.skeleton.order))

@@ -1,5 +1,8 @@
 """Cutting the painted clothes and the filled background into layers over the target."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -64,6 +67,23 @@ def _left_behind(target: Figure, removed: np.ndarray) -> np.ndarray:
     return touching(left, grown(removed, 2))
 
 
+class Stencil(NamedTuple):
+    """A layer's name, and its alpha (H, W) uint8 at full size."""
+
+    name: str
+    alpha: np.ndarray
+
+
+def cut_from(painting: Painting, stencils: list[Layer | Stencil]) -> list[Layer]:
+    layers = (
+        Layer.cropped(each.name, painting.pixels, each.alpha, painting.window)
+        if isinstance(each, Stencil)
+        else each
+        for each in stencils
+    )
+    return [layer for layer in layers if layer]
+
+
 class Cutter:
     """Knows what a layout changes, and makes the layers that do it."""
 
@@ -75,20 +95,27 @@ class Cutter:
         # A speck or hairline on its own would only be a faint stain on the background.
         self.new = opened(layout > 0, 1) & ~self.kept
         self._removed = (target.labels > 0) & ~self.kept
-        gone = self._removed | _left_behind(target, self._removed)
-        self.people = (target.labels > 0) | target.others | gone
-        self.hole = grown(gone, HALO) & ~self.kept & ~target.others & ~grown(self.new, -2)
 
-    def layers(
-        self, painting: Painting, fill: Painting, face: Face | None, shadows: float
-    ) -> list[Layer]:
-        """Inside `face` the target must keep every pixel. `shadows` runs from 0 to 1."""
+    @cached_property
+    def _gone(self) -> np.ndarray:
+        return self._removed | _left_behind(self._target, self._removed)
+
+    @cached_property
+    def people(self) -> np.ndarray:
+        return (self._target.labels > 0) | self._target.others | self._gone
+
+    @cached_property
+    def hole(self) -> np.ndarray:
+        return grown(self._gone, HALO) & ~self.kept & ~self._target.others & ~grown(self.new, -2)
+
+    def stencils(self, fill: Painting, face: Face | None, shadows: float) -> list[Layer | Stencil]:
+        """Every layer from the bottom up. Those that need the painting are still stencils.
+
+        Inside `face` the target must keep every pixel. `shadows` runs from 0 to 1.
+        """
         grid, window, new, kept = self._target.window, self._window, self.new, self.kept
-        free = ~self._sealed(face)
+        photo, free = self._target.photo, ~self._sealed(face)
         behind = crisp_alpha(self.hole & ~(new & grown(kept, 2)), grid, window) * free
-        layers: list[Layer | None] = [
-            *background_layers(self._target.photo, fill, behind, self.people, grid)
-        ]
         hair = kept & (self._layout == Label.HAIR)
         tucked = (grown(new, 1) & kept) | (grown(new & self._removed, UNDER_HAIR) & hair)
         tucked |= grown(new & among(self._layout, BARE), 2) & kept & among(self._layout, BARE)
@@ -97,22 +124,29 @@ class Cutter:
         kinds = LAYER_OF_LABEL.take(self._layout)
         owner = grid.carry(spread_nearest(kinds, new), window, extend=True)
         present = np.bincount(kinds[new], minlength=len(LAYERS) + 1)
-        for number, name in enumerate(LAYERS, 1):
-            if present[number]:
-                layers.append(
-                    Layer.cropped(name, painting.pixels, alpha * (owner == number), window)
-                )
-        if shadows:
-            darkness = cv2.convertScaleAbs(
-                contact_shadows(self._target, self._layout, new), alpha=255 * shadows
-            )
-            darkness = grid.carry(darkness, window, smooth=True) * free
-            if (stored := self._target.photo.stored).shape[2] == 4:
-                darkness *= (alpha > 0) | ((stored[window.slices][..., 3] > 0) & (behind == 0))
-            tint = np.full_like(painting.pixels, SHADOW_TINT)
-            layers.append(Layer.cropped("Shadow", tint, darkness, window))
-        layers.append(self._hair_edge(hair, cv2.max(alpha, behind)))
-        return [layer for layer in layers if layer]
+        if photo.stored.shape[2] == 4:  # no shadow falls on thin air
+            free &= (alpha > 0) | ((photo.stored[window.slices][..., 3] > 0) & (behind == 0))
+        layers = [
+            *background_layers(photo, fill, behind, self.people, grid),
+            *(
+                Stencil(name, alpha * (owner == n))
+                for n, name in enumerate(LAYERS, 1)
+                if present[n]
+            ),
+            self._shadow(shadows, free),
+            self._hair_edge(hair, cv2.max(alpha, behind)),
+        ]
+        return [layer for layer in layers if isinstance(layer, Layer | Stencil)]
+
+    def _shadow(self, strength: float, free: np.ndarray) -> Layer | None:
+        if not strength:
+            return None
+        darkness = cv2.convertScaleAbs(
+            contact_shadows(self._target, self._layout, self.new), alpha=255 * strength
+        )
+        darkness = self._target.window.carry(darkness, self._window, smooth=True) * free
+        tint = cv2.merge([np.full(darkness.shape, level, np.uint8) for level in SHADOW_TINT])
+        return Layer.cropped("Shadow", tint, darkness, self._window)
 
     def _hair_edge(self, hair: np.ndarray, painted: np.ndarray) -> Layer | None:
         """The strands that lay on the old clothes, lifted off them to lie on the new."""

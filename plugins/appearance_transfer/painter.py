@@ -62,6 +62,7 @@ class Canvas:
 
 @hookimpl
 def lay_pixels(
+    context: Context,
     source: Figure,
     target: Figure,
     warp: Warp,
@@ -82,12 +83,17 @@ def lay_pixels(
 
     canvas = Canvas(target, window)
     sections, reached = np.zeros_like(labels), np.zeros_like(new)
-    for swatch in swatches(warp, wanted, target.metre):
+
+    def read(swatch: Swatch) -> np.ndarray:
         retone = tone if swatch.material == Label.SKIN and Label.SKIN not in moved else None
         colours = _read(swatch, canvas, source, target, retone, tones[0])
-        if retone is not None:  # its own rim was trimmed off with the fringe
-            gains = np.sqrt(roundness(labels[swatch.area] > 0, target.metre))
-            colours = cv2.multiply(colours, canvas.enlarged(swatch.area, gains), dtype=cv2.CV_8U)
+        if retone is None:
+            return colours
+        gains = np.sqrt(roundness(labels[swatch.area] > 0, target.metre))  # its own rim was trimmed
+        return cv2.multiply(colours, canvas.enlarged(swatch.area, gains), dtype=cv2.CV_8U)
+
+    cut = swatches(context, warp, wanted, target.metre)
+    for swatch, colours in zip(cut, context.each(read, cut), strict=True):
         _shade_behind(canvas, swatch, sections, target.metre)
         _lay(canvas, swatch.area, colours, swatch.mask, reached)
         sections[swatch.area][swatch.mask] = swatch.section

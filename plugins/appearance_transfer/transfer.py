@@ -43,7 +43,10 @@ def transfer(
         outline = cut
         if cut == "auto":
             outline = "target" if cuts_alike(theirs, ours, moved) else "source"
-        dressed = dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps)
+        dressed, people = context.together(
+            lambda: dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps),
+            lambda: {"source_person": giver[0].summary(), "target_person": wearer[0].summary()},
+        )
         if not dressed.layers:
             raise InputError(
                 f"{ours.photo.name}: this person shows nowhere to put the {' or '.join(moving)}"
@@ -57,8 +60,7 @@ def transfer(
             "parts": moving,
             "cut": outline,
             **asdict(confidence),
-            "source_person": giver[0].summary(),
-            "target_person": wearer[0].summary(),
+            **people,
         }
         notes = [f"Source: {giver[0]}", f"Target: {wearer[0]}"]
         notes.append(f"Moved: {', '.join(moving)}, with the {outline}'s cut")

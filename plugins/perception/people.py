@@ -36,8 +36,9 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     if at is not None:
         return _person_at(context, photo, at) or find_headless(context, photo)
     faces = find_faces(context.models, photo, list(tiles_over(photo.box, max(photo.box))))
-    heads = find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
-    if not _is_portrait(photo, _merged(faces + heads)) or not _believed(faces, heads):
+    several = sum(score > SURE_FACE for score, _ in _merged(faces)) > 2
+    heads = [] if several else find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
+    if several or not _is_portrait(photo, _merged(faces + heads)) or not _believed(faces, heads):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
     people = _people(context, photo, _believed(faces, heads))
@@ -111,12 +112,13 @@ def _believed(faces: list[Hit], heads: list[Hit]) -> list[Hit]:
 
 def _people(context: Context, photo: Photo, hits: list[Hit]) -> list[Person]:
     hits = [hit for hit in hits if box_holds(photo.box, hit[1].centre)][:MOST_PEOPLE]
-    people = []
-    for number, (score, head) in enumerate(hits):
+
+    def framed(number: int) -> Person:
         context.progress(f"Finding people ({number + 1} of {len(hits)})")
-        others = tuple(other for _, other in hits if other is not head)
-        people.append(_framed(context, photo, head, score, others))
-    return people
+        score, head = hits[number]
+        return _framed(context, photo, head, score, tuple(h for _, h in hits if h is not head))
+
+    return context.each(framed, range(len(hits)))
 
 
 def _framed(
