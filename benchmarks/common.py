@@ -4,6 +4,7 @@ import argparse
 import csv
 import json
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,14 @@ def report(name: str, value: float, least: float | None = None, most: float | No
     met = (least is None or value >= least) and (most is None or value <= most)
     verdict = f"{', '.join(limits)}: {'met' if met else 'MISSED'}" if limits else ""
     print(f"{name:58}{value:8.3f}  {verdict}".rstrip(), flush=True)
+
+
+def report_against_twin(name: str, errors: Sequence[Sequence[float]]) -> None:
+    """Each row of `errors` is the twin's, then the network's."""
+    twin, network = np.array(errors).T
+    report(f"{name}: the twin, mean of {len(twin)}", twin.mean())
+    report(f"{name}: the network", network.mean(), most=round(twin.mean(), 3))
+    report(f"{name}: share where the network is better", (network < twin).mean())
 
 
 def save_sheet(path: Path, pictures: list[np.ndarray], columns: int, height: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from tqdm import trange
 
-from benchmarks.common import options, report, save_sheet
+from benchmarks.common import options, report_against_twin, save_sheet
 from training.exercises import Exercise, Exercises
 from training.perceptual import Lpips, perceptual_loss
 from training.train_colours import hide, seen_colours
@@ -82,10 +82,7 @@ def main(data: Path, out: Path) -> None:
             scores["colours"].append(tuple(lpips(measure, *each, SHRINK) for each in drawn))
         pictures += [truth, twin, laid, refined]
     for name, pairs in scores.items():
-        twin, network = np.array(pairs).T
-        report(f"{name}: the twin, mean of {len(pairs)}", twin.mean())
-        report(f"{name}: the network", network.mean(), most=round(twin.mean(), 3))
-        report(f"{name}: share of people where the network is better", (network < twin).mean())
+        report_against_twin(name, pairs)
     save_sheet(out / "networks.jpg", pictures[:48], columns=12, height=500)
 
 

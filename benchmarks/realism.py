@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import timm
 import torch
 import transformers
 from PIL import Image
@@ -14,19 +13,13 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from benchmarks.common import options, report, seeded_pairs
-from wearwhere.plugins.perception.backbone_graph import DEVIATION, MEAN
-
-PERSON = 1  # among DETR's classes
+from wearwhere.core import Host
+from wearwhere.core.imaging import IMAGENET_DEVIATION, IMAGENET_MEAN
 
 
 def as_input(path: Path, size: tuple[int, int]) -> torch.Tensor:
     pixels = np.asarray(Image.open(path).convert("RGB").resize(size, Image.Resampling.BICUBIC))
-    return torch.tensor((pixels - MEAN) / DEVIATION).permute(2, 0, 1)[None]
-
-
-def inception_score(chances: np.ndarray) -> float:
-    """Over all the images as one split."""
-    return float(np.exp((chances * np.log(chances / chances.mean(axis=0))).sum(axis=1).mean()))
+    return torch.tensor((pixels - IMAGENET_MEAN) / IMAGENET_DEVIATION).permute(2, 0, 1)[None]
 
 
 @torch.inference_mode()
@@ -44,18 +37,10 @@ def main(data: Path, out: Path) -> None:
     right = cross_val_score(probe, np.array(features), edited, groups=pairs, cv=GroupKFold(5))
     report("Linear probe on DINOv2, share right", right.mean(), most=0.75)
 
-    inception = timm.create_model("inception_v3.tv_in1k", pretrained=True).eval()
-    detector = transformers.DetrForObjectDetection.from_pretrained("facebook/detr-resnet-50").eval()
     for name, paths in sets.items():
-        chances, found = [], []
-        for path in tqdm(paths, leave=False):
-            chances.append(inception(as_input(path, (299, 299))).softmax(1)[0].numpy())
-            found.append(
-                detector(as_input(path, (320, 480))).logits.softmax(2)[..., PERSON].max().item()
-            )
-        report(f"Inception Score, {name}", inception_score(np.array(chances)))
-        report(f"DETR's best person score, {name}: mean", np.mean(found))
-        report("  the lowest", min(found))
+        figures = Host().score(zip(targets, paths, strict=True), ["inception", "detection"])
+        report(f"Inception Score, {name}", figures["inception"])
+        report(f"DETR's best person score, {name}: mean", figures["detection"])
 
 
 if __name__ == "__main__":

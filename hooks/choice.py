@@ -6,7 +6,10 @@ import numpy as np
 
 from wearwhere.core import Context, InputError, Pick
 from wearwhere.core.imaging import Photo, Window, grow_box, intersect_boxes
+from wearwhere.hooks.labels import Label, among
 from wearwhere.hooks.subjects import Subject, everyone
+
+LEADING = 3
 
 
 def choose(
@@ -22,7 +25,8 @@ def choose(
         )
     elif pick is None:
         marked = [s for s in company if corrected is not None and s.has_head_in(corrected)]
-        chosen = max(marked or company, key=_prominence)
+        leading = sorted(marked or company, key=_prominence, reverse=True)[:LEADING]
+        chosen = next((each for each in leading if _has_a_body(each)), leading[0])
     elif pick <= len(company):
         chosen = company[pick - 1]
     else:
@@ -33,6 +37,12 @@ def choose(
     if not chosen.labels.index.any():
         raise InputError(f"{photo.name}: too little of that person shows to work with")
     return chosen
+
+
+def _has_a_body(subject: Subject) -> bool:
+    """A face on a poster can be the largest in the photo."""
+    labels = subject.claim.index
+    return bool(among(labels, (Label.FACE, Label.HAIR)).sum() < 0.85 * np.count_nonzero(labels))
 
 
 def _prominence(subject: Subject) -> float:

@@ -25,7 +25,7 @@ from wearwhere.plugins.compositing.light_cues import (
 )
 
 WEIGHTS = Path(__file__).parents[1] / "plugins/compositing/weights/light.onnx"
-STEPS, BATCH, ROUNDS, A_ROUND = 5000, 256, 120, 1000
+STEPS, BATCH, ROUNDS, A_ROUND = 7000, 256, 160, 1000
 SKIN_SAMPLES, JUDGED = 32, 48
 MATCHING = 0.35  # the share of newcomers who need no change
 POOL = 1024
@@ -71,17 +71,16 @@ def examples(photos: np.ndarray, random: np.random.Generator) -> tuple[np.ndarra
         at = (random.random((count, size)) * reach[:, None] * POOL).astype(int)
         return photos[which[:, None], np.reshape(pool, (-1, 1)), at]
 
-    own, other, neighbour = random.integers(len(photos), size=(3, count))
-    person, skin = drawn(own, 0), drawn(own, 1, SKIN_SAMPLES)
-    # Other clothes, or it would learn each person's colours by heart.
-    dyed = random.random((count, SAMPLES, 1)) < random.uniform(-0.3, 0.5, (count, 1, 1))
-    person = np.where(
-        dyed,
-        person
-        * random.uniform(0.55, 1, (count, 1, 3)) ** random.integers(2, size=(count, 1, 1))
-        * random.uniform(0.5, 1, (count, 1, 1)),
-        person,
-    ).astype("f4")
+    def dressed(which: np.ndarray) -> np.ndarray:
+        """In partly other clothes, or it would learn each person's colours by heart."""
+        dye = random.uniform(0.55, 1, (count, 1, 3)) ** random.integers(2, size=(count, 1, 1))
+        dyed = random.random((count, SAMPLES, 1)) < random.uniform(-0.3, 0.5, (count, 1, 1))
+        return (drawn(which, 0) * (dye * random.uniform(0.5, 1, (count, 1, 1))) ** dyed).astype(
+            "f4"
+        )
+
+    own, other = random.integers(len(photos), size=(2, count))
+    person, skin = dressed(own), drawn(own, 1, SKIN_SAMPLES)
     side = random.integers(2, 4, count)
     scene = drawn(own, side)
     # In use the two photos differ, so the newcomer's surroundings are mostly some other street's.
@@ -95,10 +94,21 @@ def examples(photos: np.ndarray, random: np.random.Generator) -> tuple[np.ndarra
         theirs + random_light(random, count)[:, None] * (theirs == ours),
     )
     before = relit(person, theirs)
-    sets = [before, relit(around, theirs), relit(scene, ours), relit(drawn(neighbour, 0), ours)]
-    skins = [relit(skin, theirs), relit(drawn(neighbour, 1, SKIN_SAMPLES), ours)]
-    given = random.random((count, 6)) < (1, 0.75, 1, 0.7, 0.95, 0.95)
+    given = random.random((count, 6)) < (1, 0.75, 1, 0.6, 0.95, 0.95)
     given[:, 5] &= given[:, 3]
+    # A flash, or a bright window, lights a group and its scenery differently.
+    apart = (
+        1.5 * random_light(random, count) * (given[:, 3] & (random.random(count) < 0.5))[:, None]
+    )
+    company = [
+        np.where(random.random(count) < 0.25, own, random.permutation(other)) for _ in range(3)
+    ]
+    people = np.concatenate([dressed(each)[:, n::3] for n, each in enumerate(company)], axis=1)
+    skins = np.concatenate(
+        [drawn(each, 1, SKIN_SAMPLES)[:, n::3] for n, each in enumerate(company)], axis=1
+    )
+    sets = [before, relit(around, theirs), relit(scene, ours + apart[:, None]), relit(people, ours)]
+    skins = [relit(skin, theirs), relit(skins, ours)]
     return (
         cues(np.stack(sets, 1), np.stack(skins, 1), given),
         before[:, :JUDGED],

@@ -13,6 +13,7 @@ from wearwhere.core.imaging.photo import (
     OUTSIDE_GREY,
     Metadata,
     Photo,
+    crisped,
     to_depth,
 )
 from wearwhere.core.imaging.read import read_photo
@@ -68,6 +69,7 @@ __all__ = [
     "closed",
     "contact_sheet",
     "crisp_alpha",
+    "crisped",
     "distance_to",
     "encode_indices",
     "encode_png",

@@ -103,6 +103,16 @@ class Photo:
         return Window(self.box, 1, 1).carry(np.ones((1, 1), bool), window)
 
 
+def crisped(pixels: np.ndarray, zoom: float) -> np.ndarray:
+    """`pixels` (H, W, 3) with some of the contrast that enlarging them `zoom` times took away."""
+    if zoom < 1.15:
+        return pixels
+    amount = min(0.8 * (zoom - 1), 0.7)
+    return cv2.addWeighted(
+        pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), min(0.6 * zoom, 4)), -amount, 0
+    )
+
+
 def to_depth(pixels: np.ndarray, dtype: type | np.dtype) -> np.ndarray:
     """Rescale between uint8 and uint16, white to white."""
     if pixels.dtype == dtype:

@@ -9,6 +9,7 @@ from wearwhere.core.imaging import (
     Window,
     area_around,
     blend,
+    crisped,
     grown,
     softened,
     spread_smoothly,
@@ -145,7 +146,7 @@ def _read(
 ) -> np.ndarray:
     """The swatch's colours at full size; in `tone`, if given. `whole` is the source's own tone."""
     scale = target.fit.pixels_per_metre / source.fit.pixels_per_metre
-    colours = source.photo.sample(canvas.enlarged(swatch.area, swatch.field), scale)
+    colours = crisped(source.photo.sample(canvas.enlarged(swatch.area, swatch.field), scale), scale)
     if tone is None:
         return colours
     own = source.photo.sample(swatch.field[swatch.mask][None, :30000], scale)[0]

@@ -7,6 +7,7 @@ from numpy.polynomial import polynomial
 from wearwhere.core.imaging import Photo
 
 LEAST_COLOUR = 3.0  # levels, beyond any tint
+LEAST_CONTRAST = 14
 
 
 def glance(photo: Photo) -> np.ndarray:
@@ -21,7 +22,8 @@ def toned_like(pixels: np.ndarray, photo: Photo, amount: float) -> np.ndarray:
     grey = colours.mean(axis=1)
     tint = polynomial.polyfit(grey, colours - grey[:, None], [0, 1, 2], rcond=1e-9, full=True)[0]
     leftover = colours - grey[:, None] - polynomial.polyval(grey, tint).T
-    if np.percentile(np.abs(leftover), 99.5) >= LEAST_COLOUR:
+    # A bare wall has one colour too, but no picture in it.
+    if np.percentile(np.abs(leftover), 99.5) >= LEAST_COLOUR or grey.std() < LEAST_CONTRAST:
         return pixels
     levels = np.arange(256)
     table = levels[:, None] + polynomial.polyval(levels.clip(grey.min(), grey.max()), tint).T

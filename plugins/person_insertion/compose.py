@@ -4,7 +4,15 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import Layer, Photo, Window, grow_box, intersect_boxes, own_colours
+from wearwhere.core.imaging import (
+    Layer,
+    Photo,
+    Window,
+    box_holds,
+    grow_box,
+    intersect_boxes,
+    own_colours,
+)
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.group import merged
@@ -61,10 +69,38 @@ def person_layers(
     return [layer for layer in layers if layer]
 
 
+def off_faces(layers: list[Layer], people: list[Subject]) -> list[Layer]:
+    """The order keeps bodies off faces. This keeps a shadow or a strand of hair off them too."""
+    guarded = []
+    for layer in layers:
+        window = Window.over(layer.box)
+        near = [
+            s
+            for s in people
+            if box_holds(grow_box(layer.box, s.person.head.size), s.person.head.centre)
+        ]
+        faces = _with_faces(np.zeros(window.shape, np.uint8), window, near)
+        if (faces & layer.pixels[..., 3]).any():
+            if layer.name in ("Shadow", "Shade"):  # it fades out, or the face would show as a patch
+                soft = 2 * round(0.1 * near[0].person.head.size) + 1
+                faces = np.maximum(
+                    faces, cv2.blur(cv2.dilate(faces, np.ones((soft, soft))), (soft, soft))
+                )
+            layer = layer.behind(
+                faces if layer.hidden is None else np.maximum(faces, layer.hidden), window
+            )
+        guarded.append(layer)
+    return guarded
+
+
 def _cover(context: Context, photo: Photo, people: list[Subject], window: Window) -> np.ndarray:
     labels = merged(people, window.resized(min(LABELS_SIZE / max(window.shape), 1)))
-    cover: np.ndarray = context.call("matte", photo=photo, labels=labels, window=window).copy()
+    cover = context.call("matte", photo=photo, labels=labels, window=window)
+    return _with_faces(cover.copy(), window, people)
+
+
+def _with_faces(alpha: np.ndarray, window: Window, people: list[Subject]) -> np.ndarray:
     for subject in people:
         if len(hull := subject.face.hull):
-            cv2.fillConvexPoly(cover, window.from_photo(hull).round().astype(np.int32), 255)
-    return cover
+            cv2.fillConvexPoly(alpha, window.from_photo(hull).round().astype(np.int32), 255)
+    return alpha

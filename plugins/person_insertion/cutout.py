@@ -9,6 +9,7 @@ from wearwhere.core import Context
 from wearwhere.core.imaging import (
     Box,
     Window,
+    crisped,
     grow_box,
     grown,
     intersect_boxes,
@@ -55,16 +56,6 @@ def cut_out(
     steep = min(max(zoom, 1) ** 0.6, 2)
     alpha = resampled(alpha, cv2.INTER_CUBIC)
     return Rendering(pixels, cv2.addWeighted(alpha, steep, alpha, 0, 127.5 * (1 - steep)), window)
-
-
-def crisped(pixels: np.ndarray, zoom: float) -> np.ndarray:
-    """`pixels` (H, W, 3) with some of the contrast that enlarging them `zoom` times took away."""
-    if zoom < 1.15:
-        return pixels
-    amount = min(0.8 * (zoom - 1), 0.7)
-    return cv2.addWeighted(
-        pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), min(0.6 * zoom, 4)), -amount, 0
-    )
 
 
 def _lift(

@@ -1,19 +1,20 @@
 """`insert`: adding a person to a photo of others."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import Box, Photo, Window, contact_sheet, in_colours_of, intersect_boxes
 from wearwhere.hooks.choice import choose
-from wearwhere.hooks.confidence import Confidence, grade
+from wearwhere.hooks.confidence import Confidence, doubts_of_fits, grade
 from wearwhere.hooks.labels import Label
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.staging import as_source
-from wearwhere.plugins.person_insertion.compose import person_layers
+from wearwhere.plugins.person_insertion.border import picture_in
+from wearwhere.plugins.person_insertion.compose import off_faces, person_layers
 from wearwhere.plugins.person_insertion.group import Group
 from wearwhere.plugins.person_insertion.newcomer import Newcomer
 from wearwhere.plugins.person_insertion.silhouette import SPACING, Silhouette
@@ -51,13 +52,20 @@ def insert(
             subject, source, source.fit, Silhouette.of(source, Stature.of(subject).metre)
         )
 
-    newcomer, group = context.together(arriving, lambda: Group(context, scene))
+    inside = picture_in(scene) if box is None else scene.window
+    picture = (
+        scene
+        if inside == scene.window
+        else Photo(scene.stored[inside.slices], scene.name, scene.metadata)
+    )
+    newcomer, group = context.together(arriving, lambda: Group(context, picture))
     if not group.members and box is None:
         raise InputError(f"{scene.name}: found nobody to stand beside: say where with a box")
 
     def proposal(seed: int) -> Edit:
         placed, stand = _placed(context, newcomer, group, box, order, pose, seed)
-        return _composed(context, placed, group, stand, harmonize, seed, box is None)
+        edit = _composed(context, placed, group, stand, harmonize, seed, order, box is None)
+        return _within(scene, edit, round(inside.box[0]), round(inside.box[1]))
 
     if candidates is None:
         return proposal(context.seed)
@@ -73,6 +81,20 @@ def insert(
         [],
         {"candidates": listed},
         ["Run again with the --seed that you like."],
+    )
+
+
+def _within(scene: Photo, edit: Edit, x: int, y: int) -> Edit:
+    """`edit` was made on the part of `scene` that starts at `x`, `y`."""
+    layers = [
+        replace(each, offset=(each.offset[0] + x, each.offset[1] + y)) for each in edit.layers
+    ]
+    box = np.add(edit.details["box"], (x, y, 0, 0)).tolist()
+    return Edit(
+        scene,
+        layers,
+        {**edit.details, "box": box},
+        [*edit.notes, f"Placed at {','.join(map(str, box))}"],
     )
 
 
@@ -106,6 +128,7 @@ def _composed(
     stand: Stand,
     harmonize: float,
     seed: int,
+    order: str,
     chosen: bool,
 ) -> Edit:
     """A place that we have `chosen` is answerable for its faults. The user's box is theirs."""
@@ -131,14 +154,17 @@ def _composed(
         before,
         setting.metre,
     )
-    if not any(layer.name == "Person" and layer.alpha.any() for layer in layers):
-        raise InputError(f"{scene.name}: nothing of the newcomer would show there")
+    if order != "front":
+        layers = off_faces(layers, group.people)
+    if not any(layer.name == "Person" for layer in layers):
+        raise InputError(f"{scene.name}: the newcomer would be wholly outside it")
 
     doubts = {
         why: grade(cost, RUINOUS, HARMLESS)
         for why, cost in stand.faults.items()
         if chosen or "face" in why
     }
+    doubts |= doubts_of_fits(newcomer.source)
     small = f"the person is {stand.zoom:.1f} times as large here as in {newcomer.source.photo.name}"
     doubts[small] = grade(stand.zoom, *MOST_ENLARGED[::-1])
     invented = max(missing / max(stand.shows.sum(), 1), newcomer.invented)
@@ -156,11 +182,7 @@ def _composed(
         **asdict(confidence),
         "person": newcomer.subject.summary(),
     }
-    notes = [
-        f"Person: {newcomer.subject}",
-        f"Placed at {','.join(map(str, filled))}",
-        str(confidence),
-    ]
+    notes = [f"Person: {newcomer.subject}", str(confidence)]
     edit = Edit(scene, layers, details, notes)
     context.step(
         "person-labels",

@@ -106,7 +106,7 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         + 6 * share(cramped, body.head),
         "hidden": 4 * share(~shows, body.bust) ** 2 + 2 * share(sideways, body.bust),
         "covering": 6 * area(shows & (owners > 0))
-        + (blocking * (1 + 6 * lead.clip(0, 1))).sum(axis=1),
+        + (blocking * (1 + 14 * lead.clip(0, 1))).sum(axis=1),
         "missing": 60 * area(shows & body.missing),
     }
     if group.members:

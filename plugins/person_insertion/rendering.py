@@ -12,7 +12,6 @@ from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering
-from wearwhere.plugins.person_insertion.cutout import crisped
 from wearwhere.plugins.person_insertion.frn_inputs import face_box
 from wearwhere.plugins.person_insertion.head import HeadMap, faces_away
 from wearwhere.plugins.person_insertion.posing import Posed
@@ -34,8 +33,7 @@ def render(context: Context, posed: Posed, seed: int) -> tuple[Rendering, np.nda
         seed=seed,
     )
     context.step("layout", lambda: tinted(np.zeros_like(target.pixels), layout, LABEL_COLOURS))
-    zoom = target.fit.pixels_per_metre / posed.source.fit.pixels_per_metre
-    return replace(person, pixels=crisped(person.pixels, zoom)), layout
+    return person, layout
 
 
 def invented_in(posed: Posed, layout: np.ndarray) -> np.ndarray:
