@@ -21,7 +21,8 @@ def choose(
         chosen = _pointed_at(context, photo, company, pick)
     elif not company:
         raise InputError(
-            f"{photo.name}: found nobody in this photo (clothes must be worn, not laid flat)"
+            f"{photo.name}: found nobody in this photo (clothes must be worn, not laid flat; "
+            "point at someone who is very small)"
         )
     elif pick is None:
         marked = [s for s in company if corrected is not None and s.has_head_in(corrected)]

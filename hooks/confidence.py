@@ -13,6 +13,7 @@ LOW = 0.5
 LOOSE = frozenset({Label.OUTER, Label.DRESS, Label.SKIRT, Label.HAIR})
 GOOD_FIT, BAD_FIT = 0.85, 0.55
 FEW_INVENTED, MOSTLY_INVENTED = 0.1, 0.7
+STILL_SHARP, BLURRED = 2.5, 6.0
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class Confidence:
 
 def grade(value: float, bad: float, good: float) -> float:
     return float(np.clip((value - bad) / (good - bad), 0.1, 1))
+
+
+def doubt_of_size(figure: Figure, zoom: float) -> dict[str, float]:
+    """For a person whose pixels are enlarged `zoom` times."""
+    why = f"the person is too small in {figure.photo.name}, and had to be enlarged {zoom:.1f} times"
+    return {why: grade(zoom, BLURRED, STILL_SHARP)}
 
 
 def doubts_of_fits(*figures: Figure) -> dict[str, float]:

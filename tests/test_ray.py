@@ -8,13 +8,13 @@ import tempfile
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 from tests.helpers import pixels
 from tests.test_batch import results, table
 
 ray = pytest.importorskip("ray")
-psutil = pytest.importorskip("psutil")  # Ray brings it
 
 PARTS = ("outfit", "top", "hair", "face", "outer", "all")
 

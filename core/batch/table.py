@@ -61,7 +61,9 @@ def read_table(path: Path, known: Collection[str]) -> tuple[list[Row], list[str]
                 if cell and name in known
             }
             if any("\n" in cell for cell in named.values()):
-                raise InputError(f"{path}, line {line}: a quotation mark is never closed")
+                raise InputError(
+                    f"{path}, line {line}: a cell runs over lines: a quotation mark is never closed"
+                )
             repeated = [_name(cell) for cell in cells] == header
             if named and not repeated and not cells[0].startswith("#"):
                 spare = [cell for n, cell in enumerate(cells) if cell and not any(header[n:])]

@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 
 from wearwhere.core.batch.jobs import Job
-from wearwhere.core.batch.places import fetched, is_url, upload
+from wearwhere.core.batch.places import fetched, identity, is_url, upload
 from wearwhere.core.errors import InputError, in_one_line
 from wearwhere.core.host import Host, HostOptions
 from wearwhere.core.imaging import Photo, Window
@@ -51,7 +51,7 @@ def do_job(options: HostOptions, threads: int, job: Job) -> Outcome:
             files: dict[str, Any] = {
                 key: fetched(place, scratch / key) for key, place in job.files.items()
             }
-            if job.output in job.files.values():
+            if identity(job.output) in map(identity, job.files.values()):
                 raise InputError(
                     f"{job.output}: this is one of the inputs, and those are never overwritten"
                 )

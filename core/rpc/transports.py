@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import threading
 import time
@@ -15,6 +16,8 @@ from wearwhere.core.errors import InputError
 from wearwhere.core.files import private_folder
 from wearwhere.core.host import HostOptions
 from wearwhere.core.rpc.server import Server
+
+STALE = 24 * 3600  # seconds
 
 
 def serve_streams(options: HostOptions) -> int:
@@ -44,6 +47,10 @@ def serve_bridge(options: HostOptions, record: Path) -> int:
         return 0  # another has just started
     with suppress(OSError):
         os.unlink(address)  # left by one that was killed
+    for left in Path(settings["folder"]).glob("tmp*"):  # pixels, from an editor that crashed
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - STALE:
+                shutil.rmtree(left)
     server, clients = Server(options), list[threading.Thread]()
     listener = Listener(address, backlog=8, authkey=key)
 

@@ -7,7 +7,7 @@ import numpy as np
 from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import Photo, in_colours_of
 from wearwhere.hooks.choice import choose
-from wearwhere.hooks.confidence import Confidence, doubts_of_fits, grade
+from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
@@ -51,7 +51,8 @@ def transfer(
             raise InputError(
                 f"{ours.photo.name}: this person shows nowhere to put the {' or '.join(moving)}"
             )
-        doubts = doubts_of_fits(theirs, ours)
+        zoom = ours.fit.pixels_per_metre / theirs.fit.pixels_per_metre
+        doubts = doubts_of_fits(theirs, ours) | doubt_of_size(theirs, zoom)
         turned = "the two people face different ways, so the clothes show from the wrong side"
         doubts[turned] = grade(theirs.fit.turn_from(ours.fit), OPPOSITE_WAYS, SAME_WAY)
         invented = float(dressed.invented.sum() / max(dressed.new.sum(), 1))

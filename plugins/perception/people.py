@@ -24,6 +24,7 @@ GLANCE_PATCHES, SEARCH_PATCHES = 170, 760
 PORTRAIT_HEAD = 0.04  # of the photo's longer side: a smaller head leaves room for a crowd
 BYSTANDER = 0.5  # of the largest head
 SMALLEST_TILE = 160
+CLOSE_TILES, CLOSE_LOOKS = 70, 4
 BEHIND, CROWD = 0.75, 6  # a few short figures may be passers-by behind someone cut off at the neck
 MOST_PEOPLE = 250
 SURE_FACE, SURE_HEAD, LIKELY_HEAD = 0.75, 0.55, 0.35
@@ -41,7 +42,7 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     if several or not _is_portrait(photo, _merged(faces + heads)) or not _believed(faces, heads):
         faces += _search_faces(context, photo, faces + heads)
         heads = _search_heads(context, photo, faces)
-    people = _people(context, photo, _believed(faces, heads))
+    people = _people(context, photo, _believed(faces, heads) or _search_closely(context, photo))
     if all(person.box[3] < BEHIND * photo.box[3] for person in people) and len(people) < CROWD:
         people += find_headless(context, photo)
     return people
@@ -77,6 +78,22 @@ def _search_heads(context: Context, photo: Photo, faces: list[Hit]) -> list[Hit]
         for tile in tiles_over(photo.box, 0.56 * max(photo.box)):
             heads += find_heads(context, photo, _crop(intersect_boxes(tile, photo.box), 600))
     return heads
+
+
+def _search_closely(context: Context, photo: Photo) -> list[Hit]:
+    """Before saying that nobody is there: small tiles, and a second look at their best faces."""
+    side = max(
+        (photo.box[2] * photo.box[3] / CLOSE_TILES) ** 0.5,
+        SMALLEST_TILE,
+        max(photo.box) / CLOSE_TILES,
+    )
+    faces = _merged(find_faces(context.models, photo, list(tiles_over(photo.box, side))))[
+        :CLOSE_LOOKS
+    ]
+    around = [grow_box((x, y + size, 0, 0), 5 * size) for _, (x, y, size) in faces]
+    return _believed(
+        faces, [hit for box in around for hit in find_heads(context, photo, _crop(box, 200))]
+    )
 
 
 def _crop(box: Box, patches: int) -> Window:
@@ -145,7 +162,9 @@ def _person_at(context: Context, photo: Photo, at: tuple[float, ...]) -> list[Pe
         regions = [grow_box((at[0], at[1], at[2], at[3]), 0.15 * max(at[2:]))]
     else:
         x, y = at
-        reaches = [share * max(photo.box) for share in (0.1, 0.25, 0.6)]
+        reaches = [
+            share * min(max(photo.box), 2 * min(photo.box[2:])) for share in (0.1, 0.25, 0.6)
+        ]
         regions = [(x - reach / 2, y - 0.75 * reach, reach, reach) for reach in reaches]
     faces, heads = [], []
     for region in regions:

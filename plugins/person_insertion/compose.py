@@ -102,5 +102,6 @@ def _cover(context: Context, photo: Photo, people: list[Subject], window: Window
 def _with_faces(alpha: np.ndarray, window: Window, people: list[Subject]) -> np.ndarray:
     for subject in people:
         if len(hull := subject.face.hull):
-            cv2.fillConvexPoly(alpha, window.from_photo(hull).round().astype(np.int32), 255)
+            outline = window.from_photo(hull).round().astype(np.int32)
+            cv2.polylines(cv2.fillConvexPoly(alpha, outline, 255), [outline], True, 255, 2)
     return alpha

@@ -7,7 +7,7 @@ import numpy as np
 from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import Box, Photo, Window, contact_sheet, in_colours_of, intersect_boxes
 from wearwhere.hooks.choice import choose
-from wearwhere.hooks.confidence import Confidence, doubts_of_fits, grade
+from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
 from wearwhere.hooks.labels import Label
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
@@ -25,7 +25,7 @@ POSES = 48
 WIDE, AWKWARD, WORTH_IT, SUPPLIED = 0.9, 3.0, 1.5, 0.04  # metres; two costs; a share
 LEAST_INVENTED = 0.004  # square metres
 HARMLESS, RUINOUS = 1.5, 8.0  # costs
-SMALLEST, MOST_ENLARGED = 16, (2.5, 6.0)  # pixels of a box's height; times
+SMALLEST = 16  # pixels of a box's height
 
 
 def insert(
@@ -164,9 +164,7 @@ def _composed(
         for why, cost in stand.faults.items()
         if chosen or "face" in why
     }
-    doubts |= doubts_of_fits(newcomer.source)
-    small = f"the person is {stand.zoom:.1f} times as large here as in {newcomer.source.photo.name}"
-    doubts[small] = grade(stand.zoom, *MOST_ENLARGED[::-1])
+    doubts |= doubts_of_fits(newcomer.source) | doubt_of_size(newcomer.source, stand.zoom)
     invented = max(missing / max(stand.shows.sum(), 1), newcomer.invented)
     confidence = Confidence.of(context, f"adding to {scene.name}", float(invented), doubts)
     filled = [round(value) for value in Window.over(stand.move(body.whole)).box]

@@ -16,7 +16,7 @@ from wearwhere.core.imaging import (
     softened,
 )
 from wearwhere.hooks.backdrop import background_layers
-from wearwhere.hooks.confidence import Confidence, doubts_of_fits, grade
+from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
 from wearwhere.hooks.figures import Painting
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
@@ -57,7 +57,7 @@ def redraw(
         context, photo, person, None, subject.neighbours, target.fit.pixels_per_metre
     )
 
-    doubts = doubts_of_fits(source)
+    doubts = doubts_of_fits(source) | doubt_of_size(source, posed.head.zoom)
     turned = "the new pose shows a side of the person that their photo does not"
     doubts[turned] = grade(target.fit.turn_from(source.fit), OPPOSITE_WAYS, SAME_WAY)
     if faces_away(source.fit) and not faces_away(target.fit):
