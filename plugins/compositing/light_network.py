@@ -15,6 +15,7 @@ from wearwhere.plugins.compositing import own_light
 from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
 
 WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
+HUE_SHARE, MOST_HUE = 0.7, 0.1
 SIZE = 400  # pixels along a photo's longer side
 
 
@@ -40,12 +41,28 @@ def harmonise_person(
     # Four draws of the size that it was trained on, to steady its answer.
     draws = sampled.reshape(len(found), SAMPLES, 4, 3).transpose(2, 0, 1, 3)
     inputs = cues(draws[:, :4], draws[:, 4:], np.tile(given, (4, 1)))
-    transform = amount * onnx_session(WEIGHTS).run(None, {"cues": inputs})[0].mean(axis=0)
+    transform = onnx_session(WEIGHTS).run(None, {"cues": inputs})[0].mean(axis=0)
+    if given[4:].all():
+        transform[:3] += _to_the_same_hue(
+            saturated(curved(sampled[4], transform), transform), sampled[5]
+        )
+    transform *= amount
 
     curve = curved(np.linspace(0, 1, 256)[:, None], transform)
     pixels = cv2.LUT(person.pixels, (255 * curve).round().clip(0, 255).astype(np.uint8)[None])
     pixels = cv2.transform(pixels, saturated(np.eye(3), transform).T)
     return own_light.harmonise_person(replace(person, pixels=pixels), setting, amount, seed)
+
+
+def _to_the_same_hue(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Log gains (3,) that turn one set of skin colours (N, 3) toward another's hue.
+
+    Under one light all skin has nearly one hue, however dark or strongly coloured it is.
+    """
+    ours, wanted = (np.log(skin.clip(0) + 0.04).mean(axis=0) for skin in (own, theirs))
+    ours, wanted = ours - ours.mean(), wanted - wanted.mean()
+    step = wanted * np.linalg.norm(ours) / (np.linalg.norm(wanted) + 0.02) - ours
+    return HUE_SHARE * step * min(MOST_HUE / (np.linalg.norm(step) + 1e-6), 1)
 
 
 def _colours(photo: Photo, people: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -12,7 +12,11 @@ from wearwhere.core.imaging import (
     grow_box,
     intersect_boxes,
     own_colours,
+    touching,
+    without_specks,
 )
+from wearwhere.hooks.labels import Label, Labels
+from wearwhere.hooks.people import SEEN, Joint
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.group import merged
@@ -20,6 +24,7 @@ from wearwhere.plugins.person_insertion.group import merged
 SOLID = 235  # levels of alpha, from which someone keeps their exact pixels
 SHADE, SHADE_SOFTNESS = 0.45, 0.03  # how dark a neighbour makes the newcomer, and over what metres
 LABELS_SIZE = 1400
+TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.LEFT_HIP, Joint.RIGHT_HIP]
 
 
 def person_layers(
@@ -95,8 +100,24 @@ def off_faces(layers: list[Layer], people: list[Subject]) -> list[Layer]:
 
 def _cover(context: Context, photo: Photo, people: list[Subject], window: Window) -> np.ndarray:
     labels = merged(people, window.resized(min(LABELS_SIZE / max(window.shape), 1)))
-    cover = context.call("matte", photo=photo, labels=labels, window=window)
+    cover = context.call(
+        "matte", photo=photo, labels=_with_held_things(labels, people), window=window
+    )
     return _with_faces(cover.copy(), window, people)
+
+
+def _with_held_things(labels: Labels, people: list[Subject]) -> Labels:
+    """A gap in somebody's trunk is a bouquet or a plate, and nobody is seen through it."""
+    trunks, gaps = np.zeros_like(labels.index), labels.index == 0
+    for subject in people:
+        if subject.joints.confidence[TRUNK].mean() > SEEN:
+            corners = labels.window.from_photo(subject.joints.points[TRUNK])
+            inner = corners.mean(axis=0) + 0.7 * (corners - corners.mean(axis=0))
+            cv2.fillConvexPoly(trunks, cv2.convexHull(inner.round().astype(np.int32)), 1)
+    # Of a large gap, which is open to the scenery, only the part on the trunk counts.
+    enclosed = gaps & ~without_specks(gaps, trunks.sum() / len(people))
+    held = touching(enclosed, trunks > 0) | (gaps & (trunks > 0))
+    return Labels(np.where(held, np.uint8(Label.ACCESSORIES), labels.index), labels.window)
 
 
 def _with_faces(alpha: np.ndarray, window: Window, people: list[Subject]) -> np.ndarray:
