@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.helpers import changed, pixels
+from tests.outside.torn import HOLE
 from wearwhere.core import Host, InputError
 from wearwhere.hooks.labels import Label
 
@@ -141,6 +142,12 @@ def test_a_layout_cannot_bare_a_covered_chest(host, astronaut, hopper):
     bare[y : y + height, x : x + width] = skin.pixels[..., 3] > 0
     assert bare[400:440, 150:380].mean() > 0.5  # the plugin's layout holds elsewhere
     assert not bare[545:595, 190:340].any()
+
+
+def test_a_small_hole_in_new_cloth_is_mended(host, astronaut, hopper):
+    result = host.run("transfer", source=astronaut, target=hopper, use={"warp_layout": "torn"})
+    (top,) = (layer for layer in result.layers if layer.name == "Top")
+    assert top.pixels[HOLE[1] - top.box[1], HOLE[0] - top.box[0], 3] == 255
 
 
 def test_both_writes_the_two_directions(host, command, dressed, photos, tmp_path):

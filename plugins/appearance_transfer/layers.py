@@ -17,6 +17,7 @@ from wearwhere.core.imaging import (
     spread_nearest,
     touching,
     unmix,
+    without_specks,
 )
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
@@ -42,7 +43,7 @@ for _number, _labels in enumerate(LAYERS.values(), 1):
 SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 UNDER_HAIR = 3  # working pixels that new cloth runs in under the hair, which is matted back on
-STRANDS, LEFT_BEHIND = 0.02, 0.05  # metres
+STRANDS, LEFT_BEHIND, SPECK = 0.02, 0.05, 0.02  # metres
 
 
 def _left_behind(target: Figure, removed: np.ndarray) -> np.ndarray:
@@ -93,8 +94,9 @@ class Cutter:
         self._target, self._layout, self._window = target, layout, window
         self.kept = target.kept_in(layout, moved)
         # A speck or hairline on its own would only be a faint stain on the background.
-        self.new = opened(layout > 0, 1) & ~self.kept
+        new = opened(layout > 0, 1) & ~self.kept
         self._removed = (target.labels > 0) & ~self.kept
+        self.new = without_specks(new, (SPECK * target.metre) ** 2) | (new & self._removed)
 
     @cached_property
     def _gone(self) -> np.ndarray:

@@ -7,14 +7,30 @@ from wearwhere.core.imaging import area_around, borders, distance_to, grown, spr
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
 
-TREMOR, GAP, BRIDGE, ISLAND, SCRAP = 0.011, 0.1, 0.012, 0.2, 0.1  # metres
+TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.2, 0.1, 0.085  # metres
 SMOOTHED = GARMENTS | BARE  # a shoe's heel and straps are finer than the tremor
 STAYING = 1.15  # a narrow strap or a belt outvotes a little more than its area
 
 
 def with_clean_lines(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
     """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
-    return _smoothed(_in_one_piece(layout, target, moved), target, moved)
+    smoothed = _smoothed(_in_one_piece(layout, target, moved), target, moved)
+    return _without_holes(smoothed, target, moved)
+
+
+def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A small hole in new cloth reads as a tear, even where it is a gap between two limbs."""
+    open_air = (layout == 0) & ~target.unseen
+    _, regions, stats, _ = cv2.connectedComponentsWithStats(open_air.view("u1"))
+    layout = layout.copy()
+    for number in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] < (HOLE * target.metre) ** 2) + 1:
+        left, top, width, height, _ = stats[number]
+        area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
+        labels, hole = layout[area], regions[area] == number
+        cloth = among(labels, GARMENTS & moved)
+        if cloth[grown(hole, 1) & ~hole].all():
+            labels[hole] = spread_nearest(labels, cloth)[hole]
+    return layout
 
 
 def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:

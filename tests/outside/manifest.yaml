@@ -24,3 +24,4 @@ plugins:
   meddling: {module: tests.outside.mistakes, hooks: [complete_colours]}
   from-0-to-1: {module: tests.outside.mistakes, hooks: [matte]}
   crash: {module: tests.outside.mistakes, hooks: [operations]}
+  torn: {module: tests.outside.torn, hooks: [warp_layout]}
