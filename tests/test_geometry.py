@@ -1,9 +1,10 @@
-"""Seeded properties of windows, skinning, the rasteriser and the fitter."""
+"""Seeded properties of windows, layers, skinning, the rasteriser and the fitter."""
 
 import numpy as np
 import pytest
 
-from wearwhere.core.imaging import Photo, Window, pixel_grid
+from wearwhere.core import Edit
+from wearwhere.core.imaging import Layer, Photo, Window, pixel_grid
 from wearwhere.hooks.bodies import Camera, Fit
 from wearwhere.hooks.labels import Label, Labels, Part, Parts
 from wearwhere.hooks.people import Joint, Joints
@@ -113,3 +114,19 @@ def test_legs_below_the_frame_hang_whatever_the_detector_guessed(host, body, see
     for side in ("LEFT", "RIGHT"):
         leg = fit.joints[Part[f"{side}_FOOT"].joint] - fit.joints[Part[f"{side}_THIGH"].joint]
         assert leg[1] / np.linalg.norm(leg) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_layers_anywhere_flatten_with_one_rounding(seed):
+    random, depth = np.random.default_rng(seed), (np.uint8, np.uint16)[seed % 2]
+    opaque = np.iinfo(depth).max
+    original = random.integers(0, opaque, (200, 90, 3)).astype(depth)
+    exact, layers = original.astype(float), []
+    for _ in range(5):
+        x, y, width, height = random.integers(1, [40, 90, 50, 110])
+        pixels = random.integers(0, 256, (height, width, 5)).astype(np.uint8)
+        layers.append(Layer("", pixels[..., :4].copy(), (x, y), hidden=pixels[..., 4]))
+        below = exact[y : y + height, x : x + width]
+        alpha = pixels[..., 3:4] / 255 * (1 - pixels[..., 4:] / 255)
+        below += alpha * (pixels[..., :3] / 255 * opaque - below)
+    assert np.abs(Edit(Photo(original), layers).image - exact).max() < 0.52

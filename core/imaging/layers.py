@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging.photo import to_depth
 from wearwhere.core.imaging.window import Window
+
+BAND = 64  # rows flattened at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,27 +59,46 @@ class Layer:
 
 
 def flatten(original: np.ndarray, layers: Iterable[Layer]) -> np.ndarray:
-    """A copy of `original` (H, W, 3 or 4) under the layers. Untouched pixels keep their values."""
-    image = original.copy()
-    opaque = np.iinfo(image.dtype).max
-    for layer in layers:
-        below = image[Window.over(layer.box).slices]
-        alpha = layer.alpha / np.float32(255)
-        touched = alpha > 0
-        if layer.erases:
-            below[..., 3] = np.rint(below[..., 3] * (1 - alpha))
-            continue
-        if image.shape[2] == 4:
-            total = alpha + below[..., 3] / np.float32(opaque) * (1 - alpha)
-            alpha = np.divide(alpha, total, out=alpha, where=touched)
-            below[..., 3] = np.rint(total * opaque)
-        colours = to_depth(cv2.cvtColor(layer.pixels, cv2.COLOR_RGBA2RGB), image.dtype)
-        below[..., :3] = blend(below[..., :3], colours, alpha)
+    """A copy of `original` (H, W, 3 or 4) under the layers. Untouched pixels keep their values.
+
+    It rounds once, not after each layer, to stay within a level of what editors make of them.
+    """
+    image, layers = original.copy(), list(layers)
+    for top in range(0, len(image), BAND):
+        met = [each for each in layers if -each.box[3] < each.offset[1] - top < BAND]
+        if met:
+            left = min(each.offset[0] for each in met)
+            right = max(each.offset[0] + each.box[2] for each in met)
+            band = image[top : top + BAND, left:right]
+            exact = band.astype(np.float32)
+            for layer in met:
+                _lay_over(exact, (left, top), layer, np.iinfo(image.dtype).max)
+            band[:] = np.rint(exact, out=exact)
     return image
 
 
+def _lay_over(band: np.ndarray, corner: tuple[int, int], layer: Layer, opaque: int) -> None:
+    """Changes `band` (h, w, 3 or 4) float32, which runs to `opaque` and starts at `corner`."""
+    x, y = layer.offset[0] - corner[0], layer.offset[1] - corner[1]
+    rows = np.s_[max(-y, 0) : len(band) - y]
+    pixels = layer.pixels[rows]
+    below = band[max(y, 0) :, x:][: len(pixels), : pixels.shape[1]]
+    alpha = pixels[..., 3] / np.float32(255)
+    if layer.hidden is not None:
+        alpha *= ~layer.hidden[rows] / np.float32(255)
+    if layer.erases:
+        below[..., 3] *= 1 - alpha
+        return
+    if band.shape[2] == 4:
+        total = alpha + below[..., 3] / opaque * (1 - alpha)
+        alpha = np.divide(alpha, total, out=alpha, where=alpha > 0)
+        below[..., 3] = total * opaque
+    colours = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB) * np.float32(opaque / 255)
+    colours -= below[..., :3]
+    colours *= cv2.merge([alpha] * 3)
+    below[..., :3] += colours
+
+
 def blend(below: np.ndarray, above: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    """`above` over `below`, (H, W, C) of one type, by `alpha` (H, W) float32 from 0 to 1."""
-    if below.dtype == np.uint16:  # OpenCV takes no 16 bits, and its floats come back 1e-5 low
-        return np.rint(below + alpha[..., None] * (above.astype("f4") - below)).astype(np.uint16)
+    """`above` over `below`, (H, W, C) uint8 or float32, by `alpha` (H, W) float32 from 0 to 1."""
     return cv2.blendLinear(above, below, alpha, 1 - alpha)
