@@ -21,8 +21,8 @@ section { border: 1px solid #8886; border-radius: 6px; padding: 0 1rem 1rem; min
 section.bad { border-color: #d33 }
 section p, h2, figcaption { contain: inline-size; overflow-wrap: anywhere }
 h2 { font-size: 1rem }
-.row { display: flex; flex-wrap: wrap; gap: .5rem }
-figure { margin: 0 }
+.row { display: flex; gap: .5rem }
+figure { margin: 0; min-width: 0 }
 img { display: block; max-width: 100% }
 table { border-collapse: collapse; margin: .75rem 0; font-variant-numeric: tabular-nums }
 th, td { padding: .1rem 1rem .1rem 0; text-align: left }

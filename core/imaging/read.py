@@ -30,6 +30,7 @@ def read_photo(source: object, name: str = "the image") -> Photo:
         return Photo(_from_array(source, name), name)
     with opened_image(source, name) as (image, name, path):
         deep = _sixteen_bit(image, path)  # first: once an image is decoded, its depth is forgotten
+        _widen_key(image)
         metadata = inherited_metadata(image)
         return Photo(_eight_bit(image) if deep is None else deep, name, metadata)
 
@@ -86,6 +87,13 @@ def _within_limit(image: Image.Image, name: str) -> Image.Image:
     if image.width * image.height == 0:
         raise InputError(f"{name}: the image is empty")
     return image
+
+
+def _widen_key(image: Image.Image) -> None:
+    """Pillow widens a PNG's 2- and 4-bit greys to 8 bits, but not its transparent grey."""
+    for tile in getattr(image, "tile", ()):
+        if tile.args in ("L;2", "L;4") and "transparency" in image.info:
+            image.info["transparency"] *= 85 if tile.args == "L;2" else 17
 
 
 def _eight_bit(image: Image.Image) -> np.ndarray:
