@@ -51,11 +51,13 @@ class GimpPicture(Picture):
         deep = not labels and not self._precision().startswith("u8")
         x, y, _, _ = self.box()
         area = Gegl.Rectangle.new(box[0] - x, box[1] - y, *box[2:])
-        encoding = self._encoding(layer, "u16" if deep else "u8", labels)
+        # babl spends half a second in each process on finding a way to add alpha.
+        alpha = "A" if layer.has_alpha() else ""
+        encoding = self._encoding(layer, f"{alpha} {'u16' if deep else 'u8'}", labels)
         path.write_bytes(layer.get_buffer().get(area, 1.0, encoding, Gegl.AbyssPolicy.NONE))
         if not self.layer:
             layer.delete()
-        described: dict[str, Any] = {"bits": 16 if deep else 8, "order": "RGBA"}
+        described: dict[str, Any] = {"bits": 16 if deep else 8, "order": f"RGB{alpha}"}
         if not labels and self._has_own_colours():
             profile = self.image.get_color_profile()
             profile = profile.new_srgb_trc_from_color_profile() if self._is_linear() else profile
@@ -135,7 +137,7 @@ class GimpPicture(Picture):
             self.image, described["name"], width, height, kind, opacity, Gimp.LayerMode.NORMAL
         )
         layer.set_offsets(x, y)
-        _fill(layer, self._encoding(layer, "u8", described["guide"]), described["pixels"])
+        _fill(layer, self._encoding(layer, "A u8", described["guide"]), described["pixels"])
         self._set_mode(
             layer, Gimp.LayerMode.ERASE if described["erases"] else Gimp.LayerMode.NORMAL
         )
@@ -172,12 +174,12 @@ class GimpPicture(Picture):
             self.image.get_color_profile()
         )
 
-    def _encoding(self, layer: Any, depth: str, plain: bool) -> str:
+    def _encoding(self, layer: Any, ending: str, plain: bool) -> str:
         """A babl format's name, with the image's own primaries, so that no colour is clipped."""
         if plain or not self._has_own_colours():
-            return f"R'G'B'A {depth}"
-        model = "R~G~B~A" if self._is_linear() else "R'G'B'A"
-        return str(Babl.get_name(Babl.format_with_space(f"{model} {depth}", layer.get_format())))
+            return f"R'G'B'{ending}"
+        model = "R~G~B~" if self._is_linear() else "R'G'B'"
+        return str(Babl.get_name(Babl.format_with_space(model + ending, layer.get_format())))
 
 
 def _fill(drawable: Any, encoding: str, path: str) -> None:

@@ -15,6 +15,7 @@ from wearwhere.core.outputs import save_files
 from wearwhere.core.result import Edit, Result
 
 PREVIEW = 720
+CHANNELS = {"RGB": 3, "RGBA": 4, "BGRA": 4}
 
 
 def with_raw_photos(operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -34,12 +35,15 @@ def _read(described: Mapping[str, Any]) -> Photo:
         if not 0 < width * height <= MOST_MEGAPIXELS * 1e6:
             raise InputError(f"{name}: empty, or larger than {MOST_MEGAPIXELS} megapixels")
         depth = {8: "u1", 16: "u2"}[described["bits"]]
-        pixels = np.fromfile(described["raw"], depth).reshape(height, width, 4)
+        order = described.get("order", "RGBA")
+        pixels = np.fromfile(described["raw"], depth).reshape(height, width, CHANNELS[order])
         profile = Path(described["profile"]).read_bytes() if described.get("profile") else None
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{name}: cannot read these raw pixels ({error!r})") from error
+    if order == "RGB":
+        return Photo(pixels, name, Metadata(profile=profile))
     opaque = cv2.minMaxLoc(cv2.extractChannel(pixels, 3))[0] == np.iinfo(pixels.dtype).max
-    if described.get("order") == "BGRA":
+    if order == "BGRA":
         pixels = cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGB if opaque else cv2.COLOR_BGRA2RGBA)
     elif opaque:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
