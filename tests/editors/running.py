@@ -32,6 +32,8 @@ class Home:
             "LANG": "C.UTF-8",
             "HOME": str(self.folder),
             "WEARWHERE_MODELS": str(default_model_folder()),
+            # These choose BLAS's kernels, and another kernel rounds differently.
+            **{name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")},
         }
         (self.folder / ".config").mkdir()
         self.wearwhere("bridge", "install", editor, *options)
