@@ -210,3 +210,15 @@ def test_the_command_takes_a_box_in_any_spelling(command, host, astronaut, hoppe
             == 0
         )
         assert np.array_equal(pixels(tmp_path / "o.png"), expected)
+
+
+def test_a_table_that_hides_her_hides_the_newcomer_too(host, hopper, room):
+    cloth = np.full((260, room.shape[1], 3), (236, 230, 214), np.uint8)
+    at_table = np.vstack([room, cloth])
+    result = host.run("insert", person=hopper, scene=at_table)
+    edited = changed(at_table, result.image)
+    assert edited[len(room) - 30 : len(room) - 10].sum() > 2000
+    assert not edited[len(room) + 15 :].any()
+    box = {"box": result.details["box"], "order": "front"}
+    before_it = changed(at_table, host.run("insert", person=hopper, scene=at_table, **box).image)
+    assert before_it[len(room) + 15 :].sum() > 5000

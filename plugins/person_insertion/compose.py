@@ -34,22 +34,25 @@ def person_layers(
     shadow: Rendering | None,
     before: list[Subject],
     metre: float,
+    table: Labels | None = None,
 ) -> list[Layer]:
-    """From the bottom up. `before` are those who stand nearer the camera than `person`."""
+    """From the bottom up. Those `before`, and the `table`, are nearer the camera than `person`."""
     own = Layer.cropped("Person", person.pixels, person.alpha, person.window)
     under = shadow and Layer.cropped("Shadow", shadow.pixels, shadow.alpha, shadow.window)
     window = Window.over(intersect_boxes(grow_box(person.window.box, 12), photo.box))
     near = [s for s in before if min(intersect_boxes(s.box, window.box)[2:]) > 0]
-    if under and before:
+    if under and (before or table):
         grid = Window.over(under.box, LABELS_SIZE)
-        rough = (merged(before, grid).index > 0) * np.uint8(255)
+        rough = (_in_front(before, table, grid).index > 0) * np.uint8(255)
         under = under.behind(
             grid.carry(rough, Window.over(under.box), smooth=True), Window.over(under.box)
         )
-    if not own or not near:
+    if not own or not (near or table):
         return [layer for layer in (under, own) if layer]
 
-    cover = _cover(context, photo, near, window)
+    labels = _in_front(near, table, window.resized(min(LABELS_SIZE / max(window.shape), 1)))
+    cover = context.call("matte", photo=photo, labels=labels, window=window)
+    cover = _with_faces(cover.copy(), window, near)
     solid, alpha = cover >= SOLID, person.window.carry(person.alpha, window)
     # Their soft edges hold some of the old background, which would outline them on the newcomer.
     colours = own_colours(photo.pixels[window.slices], cover, max(0.006 * metre, 2))
@@ -98,12 +101,11 @@ def off_faces(layers: list[Layer], people: list[Subject]) -> list[Layer]:
     return guarded
 
 
-def _cover(context: Context, photo: Photo, people: list[Subject], window: Window) -> np.ndarray:
-    labels = merged(people, window.resized(min(LABELS_SIZE / max(window.shape), 1)))
-    cover = context.call(
-        "matte", photo=photo, labels=_with_held_things(labels, people), window=window
-    )
-    return _with_faces(cover.copy(), window, people)
+def _in_front(people: list[Subject], table: Labels | None, grid: Window) -> Labels:
+    index = _with_held_things(merged(people, grid), people).index
+    if table:
+        np.copyto(index, table.on(grid), where=index == 0)
+    return Labels(index, grid)
 
 
 def _with_held_things(labels: Labels, people: list[Subject]) -> Labels:
@@ -115,7 +117,7 @@ def _with_held_things(labels: Labels, people: list[Subject]) -> Labels:
             inner = corners.mean(axis=0) + 0.7 * (corners - corners.mean(axis=0))
             cv2.fillConvexPoly(trunks, cv2.convexHull(inner.round().astype(np.int32)), 1)
     # Of a large gap, which is open to the scenery, only the part on the trunk counts.
-    enclosed = gaps & ~without_specks(gaps, trunks.sum() / len(people))
+    enclosed = gaps & ~without_specks(gaps, trunks.sum() / max(len(people), 1))
     held = touching(enclosed, trunks > 0) | (gaps & (trunks > 0))
     return Labels(np.where(held, np.uint8(Label.ACCESSORIES), labels.index), labels.window)
 

@@ -6,16 +6,16 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import Photo, Window, pixel_grid
+from wearwhere.core.imaging import Photo, Window
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.subjects import Subject, everyone
+from wearwhere.plugins.person_insertion.furniture import seats, tables
 from wearwhere.plugins.person_insertion.stature import Stature
 
 SIZE = 512
 PASSER_BY = 0.55  # of the larger heads
 FACE_REACH = 0.62  # of a face's width, from its centre
-TABLE_REACH, LEAST_TABLE = 0.45, 0.12  # metres to each side of someone, and above the frame
 _RING = np.array([(0, 0), *((np.cos(a), np.sin(a)) for a in np.arange(8) * np.pi / 4)])
 
 
@@ -33,7 +33,8 @@ class Group:
         self.members = [s for s in company if s.person.head.size >= least]
         self.passers_by = [s for s in company if s not in self.members]
         context.each(lambda subject: (subject.claim, subject.face), self.members)
-        self.statures = [Stature.of(subject) for subject in self.members]
+        alone = [Stature.of(subject) for subject in self.members]
+        self.statures = [stature.among(alone) for stature in alone]
         self.necks = np.array([stature.neck for stature in self.statures]).reshape(-1, 2)
         self.metres, self.grounds, self.footed = (
             np.array([getattr(stature, name) for stature in self.statures], kind)
@@ -65,19 +66,13 @@ class Group:
         return merged(self.members, self.grid)
 
     @cached_property
-    def furniture(self) -> np.ndarray:
-        """Where something must stand before the group, since somebody's body ends behind it."""
-        x, y = np.moveaxis(self.grid.to_photo(pixel_grid(self.grid.shape)), -1, 0)
-        found = np.zeros(self.grid.shape, bool)
-        for subject, stature in zip(self.members, self.statures, strict=True):
-            left, top, width, height = subject.box
-            below = (y > top + height) & (y < stature.ground) & (self.owners == 0)
-            under = below & (np.abs(x - left - width / 2) < 0.12 * stature.metre)
-            if under.sum() > 0.24 * LEAST_TABLE * (stature.metre * self.grid.scale) ** 2:
-                found |= below & (
-                    np.abs(x - left - width / 2) < width / 2 + TABLE_REACH * stature.metre
-                )
-        return found
+    def tables(self) -> np.ndarray:
+        found = tables(self.photo.view(self.grid), self.owners, self.statures, self.grid)
+        return found & (self.owners == 0)
+
+    @cached_property
+    def seats(self) -> np.ndarray:
+        return seats(self.statures, self.grid) * (self.owners == 0)
 
     @cached_property
     def scenery(self) -> np.ndarray:

@@ -8,7 +8,7 @@ from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import Box, Photo, Window, contact_sheet, in_colours_of, intersect_boxes
 from wearwhere.hooks.choice import choose
 from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
-from wearwhere.hooks.labels import Label
+from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Setting
@@ -153,6 +153,7 @@ def _composed(
         context.call("shadow", person=person, setting=setting),
         before,
         setting.metre,
+        Labels(group.tables * np.uint8(Label.ACCESSORIES), group.grid) if stand.tabled else None,
     )
     if order != "front":
         layers = off_faces(layers, group.people)

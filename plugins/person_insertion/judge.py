@@ -17,7 +17,7 @@ FAULTS = {
     "covering": "the newcomer stands in somebody's way",
     "missing": "the place shows more of the newcomer than their photo does",
     "ground": "it is not clear where the ground is",
-    "furniture": "something stands in front of the group, and the newcomer is drawn over it",
+    "furniture": "there is furniture where the newcomer stands",
     "apart": "the newcomer stands apart from the group",
 }
 
@@ -38,11 +38,13 @@ class Places:
 class Verdict:
     """`faults` holds costs (C,) by the keys of `FAULTS`.
 
-    `ahead` (C, people) is whom the newcomer covers, and `shows` (C, P) which of their points show.
+    `ahead` (C, people) is whom the newcomer covers, `tabled` (C,) whether a table hides some of
+    them, and `shows` (C, P) which of their points show.
     """
 
     faults: dict[str, np.ndarray]
     ahead: np.ndarray
+    tabled: np.ndarray
     shows: np.ndarray
 
     @property
@@ -87,7 +89,14 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
     inside = box_holds(group.photo.box, points)
     owners = group.at(group.owners, points) * inside
     behind = np.column_stack([np.zeros(count, bool), ~ahead])[np.arange(count)[:, None], owners]
-    shows = inside & ~behind
+    at_table = inside & group.at(group.tables, points)
+    # A table hides whoever is not nearer than all of the group.
+    tabled = (
+        ~ahead[:, : len(group.members)].all(axis=1)
+        if order == "auto"
+        else np.full(count, order == "back")
+    )
+    shows = inside & ~behind & ~(at_table & tabled[:, None])
 
     def share(mask: np.ndarray, of: np.ndarray) -> np.ndarray:
         return mask[:, of].sum(axis=1) / max(of.sum(), 1)
@@ -114,10 +123,11 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         faults["apart"] = ((gaps - APART).clip(0) / 0.5) ** 2 + (
             (TOGETHER - gaps).clip(0) / 0.12
         ) ** 2
-        faults["furniture"] = 12 * area(shows & group.at(group.furniture, points))
+        in_a_seat = group.at(group.seats, points) > grounds[:, None]
+        faults["furniture"] = 12 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
         standing = (3 * share(shows, body.soles)).clip(0, 1)
         faults["ground"] = _off_the_ground(group, necks, metres, grounds, standing)
-    return Verdict(faults, ahead, shows)
+    return Verdict(faults, ahead, tabled & at_table.any(axis=1), shows)
 
 
 def _lead(group: Group, necks: np.ndarray, metres: np.ndarray, grounds: np.ndarray) -> np.ndarray:
@@ -150,5 +160,5 @@ def _off_the_ground(
         unlike = (differences.min(axis=2).mean(axis=1) / 14).clip(0, 3)
     misses = np.abs(grounds[:, None] - grounds_beside(group, metres)) / metres[:, None]
     gaps = np.abs(group.necks[:, 0] - necks[:, :1]) / metres[:, None]
-    sunk = (np.log1p((misses / 0.14) ** 2) + 0.5 * (gaps - APART).clip(0)).min(axis=1)
+    sunk = (1.5 * np.log1p((misses / 0.14) ** 2) + 0.5 * (gaps - APART).clip(0)).min(axis=1)
     return standing * (np.minimum(floating**2, 12) + unlike) + (1 - standing) * sunk

@@ -18,7 +18,7 @@ NUDGES = [(x, 0) for x in (-0.16, -0.08, -0.03, 0.03, 0.08, 0.16)] + [
     (0, 0.14),
 ]  # metres
 A_DRAW = 8  # consecutive seeds that share one draw, and take its distinct places best first
-SIZES = (0.92, 1.04)  # against the neighbours: further off, a cut-out looks a giant or a doll
+SIZES = (0.95, 1.04)  # against the neighbours: further off, a cut-out looks a giant or a doll
 DISTINCT = (0.4, 0.1)  # metres
 ACCEPTABLE = 3.0  # above the best place's cost
 SQUAT = 0.55  # the width over the height of a box that no whole figure fills
@@ -31,6 +31,7 @@ class Stand:
     zoom: float
     shift: np.ndarray
     ahead: np.ndarray
+    tabled: bool
     shows: np.ndarray
     faults: dict[str, float]
 
@@ -40,7 +41,9 @@ class Stand:
     ) -> "Stand":
         verdict = judge(body, group, Places(np.array([zoom]), shift[None]), order)
         faults = {FAULTS[name]: float(costs[0]) for name, costs in verdict.faults.items()}
-        return cls(float(zoom), shift, verdict.ahead[0], verdict.shows[0], faults)
+        return cls(
+            float(zoom), shift, verdict.ahead[0], verdict.tabled[0], verdict.shows[0], faults
+        )
 
     @property
     def cost(self) -> float:
@@ -109,7 +112,7 @@ def _fitted(body: Silhouette, group: Group, proposed: np.ndarray) -> Places:
     necks = proposed[:, :2]
     weights = nearness(group, necks, np.full(len(necks), np.median(group.metres)))
     usual = np.exp(weights @ np.log(group.metres) / weights.sum(axis=1))
-    metres = usual * np.clip(0.98 * (proposed[:, 2] / usual) ** 0.3, *SIZES)
+    metres = usual * np.clip((proposed[:, 2] / usual) ** 0.3, *SIZES)
     tall = (body.ground - body.neck[1]) / body.metre
     levels = (
         necks[:, 1] + max(0.92 * STANDING - tall, 0) * metres,

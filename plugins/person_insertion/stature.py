@@ -1,11 +1,12 @@
 """How large a person is in their photo, and where their ground is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from wearwhere.hooks.labels import Label
+from wearwhere.core.imaging import Window, grow_box
+from wearwhere.hooks.labels import Label, among
 from wearwhere.hooks.people import SEEN, Head, Joint
 from wearwhere.hooks.poses import POINTS, SHOULDERS, Pose
 from wearwhere.hooks.subjects import Subject
@@ -14,7 +15,8 @@ FACE_WIDTH, FACE_LENGTH = 0.174, 0.189  # metres, as the detector and the face's
 STANDING, SEATED = 1.38, 0.98  # an adult's shoulders above the ground, in metres
 GROWN_UP, SMALL_CHILD = 0.84, 0.62  # the body's scale over the head's
 CHILDS_HEAD = 0.88  # of an adult's
-CLEAR_OF_FRAME = 0.01  # metres
+CLEAR_OF_FRAME, SEATED_THIGH, ROW_REACH, ROW_RISE = 0.01, 0.25, 0.6, 0.3  # metres
+ON_LEGS = (Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.LEGS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Stature:
     """In photo pixels. `metre` comes mostly from the head, so a child is as short as they are.
 
     `ground` is the y of the ground under them: measured if they are `footed`, and else a guess.
+    Whether they sit is `known` where their legs show.
     """
 
     head: Head
@@ -30,6 +33,8 @@ class Stature:
     metre: float
     ground: float
     footed: bool
+    on_a_seat: bool
+    known: bool
 
     @classmethod
     def of(cls, subject: Subject) -> "Stature":
@@ -44,7 +49,7 @@ class Stature:
         # Shoulders alone say too little: from the side they are no width at all.
         measured = seen[[Joint.LEFT_HIP, Joint.RIGHT_HIP]].any()
         child = np.clip((GROWN_UP - build) / (GROWN_UP - SMALL_CHILD), 0, 1) * measured
-        metre = by_head * np.clip(build, 0.92, 1.15) ** (0.5 * (1 - child)) / CHILDS_HEAD**child
+        metre = by_head * np.clip(build, 0.92, 1.15) ** (0.3 * (1 - child)) / CHILDS_HEAD**child
 
         neck, (_, top, _, height) = pose.place[:2], subject.box
         shoes = (
@@ -52,16 +57,44 @@ class Stature:
         )
         ankles = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]
         on_feet = seen[ankles].any() and top + height > pose.points[ankles, 1].min()
-        footed = shoes > (0.06 * metre) ** 2 or on_feet
-        footed = footed and top + height < subject.photo.box[3] - CLEAR_OF_FRAME * metre
-        tall = (SEATED if _sits(pose, metre) else STANDING) * (1 - 0.45 * child)
+        in_frame = top + height < subject.photo.box[3] - CLEAR_OF_FRAME * metre
+        drop = _knee_drop(subject, pose, metre)
+        seated = drop is not None and drop < SEATED_THIGH
+        tall = (SEATED if seated else STANDING) * (1 - 0.45 * child)
+        # Someone who sits, and ends clear of the frame, may be on the floor with their feet hidden.
+        footed = in_frame and (shoes > (0.06 * metre) ** 2 or on_feet or seated)
         ground = top + height if footed else max(neck[1] + tall * metre, top + height)
-        return cls(head, pose, neck, float(metre), float(ground), bool(footed))
+        on_a_seat = seated and ground > neck[1] + 0.8 * tall * metre
+        known = footed or drop is not None or child > 0.5
+        return cls(
+            head,
+            pose,
+            neck,
+            float(metre),
+            float(ground),
+            bool(footed),
+            bool(on_a_seat),
+            bool(known),
+        )
+
+    def among(self, others: list["Stature"]) -> "Stature":
+        """Someone whose legs say nothing is seated, if a row of heads stands right behind."""
+        offsets = np.array([(self.neck - other.neck) / self.metre for other in others])
+        near = np.array([other.metre for other in others]) > 0.75 * self.metre
+        behind = near & (np.abs(offsets[:, 0]) < ROW_REACH) & (offsets[:, 1] > ROW_RISE)
+        if self.known or not behind.any():
+            return self
+        return replace(self, ground=self.neck[1] + SEATED * self.metre, on_a_seat=True)
 
 
-def _sits(pose: Pose, metre: float) -> bool:
+def _knee_drop(subject: Subject, pose: Pose, metre: float) -> float | None:
+    """Metres from the hips down to the lower knee. A detector imagines knees, so they must show."""
     hips, knees = (
         [Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("HIP", "KNEE")
     )
-    thighs = (pose.points[knees, 1] - pose.points[hips, 1])[pose.seen[knees]]
-    return bool(len(thighs) and thighs.max() < 0.22 * metre)
+    around = [
+        Window.over(grow_box((*point, 0, 0), 0.05 * metre), 8) for point in pose.points[knees]
+    ]
+    shows = [among(subject.labels.on(window), ON_LEGS).mean() > 0.4 for window in around]
+    drops = (pose.points[knees, 1] - pose.points[hips, 1])[shows] / metre
+    return float(drops.max()) if len(drops) else None
