@@ -15,7 +15,8 @@ from wearwhere.plugins.compositing import own_light
 from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
 
 WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
-HUE_SHARE, MOST_HUE = 0.7, 0.1
+HUE_SHARE, MOST_HUE = 0.8, 0.15
+BLACK_SHARE, MOST_BLACK = 0.8, 0.16
 SIZE = 400  # pixels along a photo's longer side
 
 
@@ -46,6 +47,8 @@ def harmonise_person(
         transform[:3] += _to_the_same_hue(
             saturated(curved(sampled[4], transform), transform), sampled[5]
         )
+    if given[3]:
+        transform[5] += _to_the_same_black(curved(sampled[0], transform), sampled[3])
     transform *= amount
 
     curve = curved(np.linspace(0, 1, 256)[:, None], transform)
@@ -63,6 +66,15 @@ def _to_the_same_hue(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     ours, wanted = ours - ours.mean(), wanted - wanted.mean()
     step = wanted * np.linalg.norm(ours) / (np.linalg.norm(wanted) + 0.02) - ours
     return HUE_SHARE * step * min(MOST_HUE / (np.linalg.norm(step) + 1e-6), 1)
+
+
+def _to_the_same_black(own: np.ndarray, theirs: np.ndarray) -> float:
+    """The lift that takes one person's darkest colours (N, 3) toward those of others.
+
+    Nearly everyone has a dark somewhere, in hair or a fold, and flare or a faded print greys it.
+    """
+    ours, wanted = (np.percentile(colours.mean(axis=1), 1.5) for colours in (own, theirs))
+    return float(np.clip(BLACK_SHARE * (wanted - ours), -MOST_BLACK, MOST_BLACK / 2))
 
 
 def _colours(photo: Photo, people: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
