@@ -12,7 +12,7 @@ def make_surface(
     """With its private regions: a band across the front of the chest, and one around the pelvis."""
     _, y, z = rest.T
     hip, shoulder = joints[Part.LEFT_THIGH.joint], joints[Part.LEFT_UPPER_ARM.joint]
-    chest = np.minimum(0.06 - np.abs(y - shoulder[1] - 0.135), shoulder[2] + 0.02 - z)
+    chest = np.minimum(0.07 - np.abs(y - shoulder[1] - 0.145), shoulder[2] + 0.02 - z)
     pelvis = 0.075 - np.abs(y - hip[1] - 0.035)
     on_arms = skinning.argmax(axis=1) >= Part.LEFT_UPPER_ARM.joint
     regions = np.stack([chest, pelvis], axis=1)
