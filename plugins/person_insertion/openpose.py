@@ -77,5 +77,6 @@ def _points(person: object, name: str) -> tuple[np.ndarray, np.ndarray]:
             and row[2] > 0
             and tuple(row[:2]) not in ((0, 0), (-1, -1))
         ):
-            points[Joint[joint]], seen[Joint[joint]] = row[:2], True
+            # Clipped, so that no arithmetic overflows before such a pose is refused.
+            points[Joint[joint]], seen[Joint[joint]] = row[:2].clip(-1e9, 1e9), True
     return points, seen
