@@ -18,7 +18,11 @@ LEARNING_RATE = 3e-3
 
 
 def fit(
-    network: nn.Module, losses: Callable[[int], dict[str, Tensor]], steps: int, checkpoint: Path
+    network: nn.Module,
+    losses: Callable[[int], dict[str, Tensor]],
+    steps: int,
+    checkpoint: Path,
+    rate: float = LEARNING_RATE,
 ) -> None:
     """Minimise the sum of `losses(step)`, resuming from `checkpoint` if it exists."""
     torch.set_flush_denormal(True)
@@ -35,7 +39,7 @@ def fit(
         sum(terms.values()).backward()
         for optimiser in learners[1:]:
             for group in optimiser.param_groups:
-                group["lr"] = LEARNING_RATE * min(step / 50, 1, (1.01 - step / steps) / 0.7)
+                group["lr"] = rate * min(step / 50, 1, (1.01 - step / steps) / 0.7)
             optimiser.step()
         for name, value in terms.items():
             recent[name].append(value.item())
@@ -46,6 +50,12 @@ def fit(
             with written_whole(checkpoint) as partial:
                 torch.save((step, [learner.state_dict() for learner in learners]), partial)
     network.eval()
+
+
+def half_precision() -> torch.autocast:
+    """Twice as fast where the processor has bfloat16, and far slower where it has not."""
+    native = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(DEVICE, torch.bfloat16, native)
 
 
 def thinned(features: Tensor) -> Tensor:

@@ -3,18 +3,21 @@
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from safetensors.numpy import save_file
+from torch import Tensor, nn
 from torch.nn import functional as F
 
-from training.loop import DEVICE, export, fit, thinned
+from training.loop import DEVICE, export, fit, half_precision, thinned
 from training.parser_data import Examples, options
 from training.parser_network import Parser
+from training.tunable_backbone import TunableBackbone
+from wearwhere.core import Host
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.perception.backbone import CHANNELS
-from wearwhere.plugins.perception.network import PARSER
+from wearwhere.plugins.perception.network import PARSER, TUNING
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, PROMPT_CHANNELS
 
-STEPS = 5000
+STEPS, TUNING_STEPS, TUNING_RATE = 5000, 2800, 3e-4
 FINE_PATCHES = (14, 11)  # the edge decoder is the costly part, so it learns on a piece of each crop
 RARE = [Label.ACCESSORIES, Label.HEADWEAR, Label.BELT, Label.SCARF, Label.SHOES, Label.HANDS]
 ZOOM = OUTPUT_CELLS // PROMPT_CELLS
@@ -67,6 +70,22 @@ def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
     examples, parser = Examples(data, work, DEVICE), Parser()
     fit(parser, lambda step: losses(parser, examples.batch(step)), STEPS, work / "parser.pt")
+    tune(parser, examples, work)
+
+
+def tune(parser: Parser, examples: Examples, work: Path) -> None:
+    """Go on with the backbone learning too, and write both."""
+    backbone = TunableBackbone(Host().models.path("dinov2-small"), DEVICE)
+
+    def joint_losses(step: int) -> dict[str, Tensor]:
+        parser.eval()  # these batches are too small for batch statistics
+        batch = examples.new_batch(step)
+        with half_precision():
+            return losses(parser, batch | {"features": backbone(batch["pixels"])})
+
+    both = nn.ModuleList([backbone, parser])
+    fit(both, joint_losses, TUNING_STEPS, work / "tuned-parser.pt", TUNING_RATE)
+    save_file(backbone.changes(), TUNING)
     export_parser(parser)
 
 

@@ -44,8 +44,13 @@ class _Graph:
         return self.op("LayerNormalization", x, gain, bias, epsilon=1e-6)
 
 
-def write_graph(weights_file: Path, output: Path, tapped_layers: tuple[int, ...]) -> None:
-    weights = load_file(weights_file)
+def write_graph(
+    weights_file: Path, tuning: Path | None, output: Path, tapped_layers: tuple[int, ...]
+) -> None:
+    weights, changes = load_file(weights_file), load_file(tuning) if tuning else {}
+    for name in {key.rpartition(".")[0] for key in changes}:
+        up, down = (changes[f"{name}.{end}"].astype(np.float32) for end in ("up", "down"))
+        weights[f"{name}.weight"] += up @ down
     graph = _Graph()
     x = _embed(graph, weights)
     width = len(weights["layernorm.bias"])

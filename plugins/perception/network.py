@@ -15,6 +15,7 @@ from wearwhere.plugins.perception.lite import sigmoid
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, draw_prompt
 
 PARSER = Path(__file__).parent / "weights" / "parser.onnx"
+TUNING = Path(__file__).parent / "weights" / "tuning.safetensors"  # of the parser's backbone
 HEAD_FINDER = Path(__file__).parent / "weights" / "head_finder.onnx"
 FAINT = 0.2  # the least score that is reported
 LEAST_HUMAN_LIKENESS = 0.47
@@ -35,7 +36,7 @@ class Chances(NamedTuple):
 def parse(
     context: Context, photo: Photo, crop: Window, person: Person, joints: Joints | None
 ) -> Chances:
-    pixels, features = _describe(context, photo, crop)
+    pixels, features = _describe(context, photo, crop, TUNING)
     grid = crop.resized(OUTPUT_CELLS / backbone.PATCH)
     image = cv2.resize(pixels, (grid.width, grid.height), interpolation=cv2.INTER_AREA)
     inputs = {
@@ -50,7 +51,7 @@ def parse(
 
 def find_heads(context: Context, photo: Photo, crop: Window) -> list[tuple[float, Head]]:
     """(score, head) for each head in `crop`, whichever way it faces, doubtful ones included."""
-    features = _describe(context, photo, crop)[1]
+    features = _describe(context, photo, crop, None)[1]
     logits, sizes, likeness = onnx_session(HEAD_FINDER).run(None, {"features": features[None]})[0][
         0
     ]
@@ -69,11 +70,13 @@ def find_heads(context: Context, photo: Photo, crop: Window) -> list[tuple[float
     return heads
 
 
-def _describe(context: Context, photo: Photo, crop: Window) -> tuple[np.ndarray, np.ndarray]:
+def _describe(
+    context: Context, photo: Photo, crop: Window, tuning: Path | None
+) -> tuple[np.ndarray, np.ndarray]:
     """The crop's pixels and features. They depend on no prompt, so every hook shares them."""
 
     def compute() -> tuple[np.ndarray, np.ndarray]:
         pixels = photo.view(crop)
-        return pixels, backbone.features(context.models, pixels)
+        return pixels, backbone.features(context.models, pixels, tuning)
 
-    return context.memo((__name__, photo, crop), compute)
+    return context.memo((__name__, photo, crop, tuning), compute)
