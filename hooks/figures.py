@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wearwhere.core.imaging import Area, Photo, Window, opened
+from wearwhere.core.imaging import Area, Photo, Window, grown, opened
 from wearwhere.hooks.bodies import Fit, Raster
 from wearwhere.hooks.labels import Label, among
 
@@ -113,6 +113,13 @@ class Warp:
     """The source's pieces on the target's grid, from back to front."""
 
     pieces: tuple[Piece, ...]
+
+    def photographed(self, shape: tuple[int, ...], margin: float = 0) -> np.ndarray:
+        """Where on a grid of `shape` the frontmost piece has real pixels for `margin` around."""
+        real = np.zeros(shape, bool)
+        for piece in self.pieces:
+            np.copyto(real[piece.area], grown(piece.shown, -margin), where=piece.labels > 0)
+        return real
 
 
 @dataclass(frozen=True, eq=False)

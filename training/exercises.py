@@ -39,7 +39,7 @@ class Exercise:
     def attempt(self, context: Context) -> tuple[np.ndarray, Painting, np.ndarray]:
         """The layout, painting and body colours that the context's plugins give."""
         pair = {"source": self.source, "target": self.target, "moved": MOVED}
-        match, warp, layout = _lay_out(context, self.source, self.target)
+        match, warp, layout = lay_out(context, self.source, self.target)
         colours = transfer_body_colours(context, self.source, self.target, match, MOVED)
         window = Window.over(intersect_boxes(self.target.window.box, self.target.photo.box))
         inputs = {"warp": warp, "layout": layout, "body_colours": colours, "window": window}
@@ -71,7 +71,7 @@ class Exercises:
     def __getitem__(self, number: int) -> Exercise:
         random = np.random.default_rng(number)
         truth, other = self.figure(number), self.figure(int(random.integers(len(self.people))))
-        old = _lay_out(self.host.context(), other, truth)[2].index
+        old = lay_out(self.host.context(), other, truth)[2].index
         # Skin that the other outfit bared was never photographed, so it counts as clothed.
         old = np.where(among(old, ALL_SKIN) & (old != truth.labels), np.uint8(Label.TOP), old)
         person = self.people[number % len(self.people)]
@@ -97,7 +97,7 @@ class Exercises:
         return subject
 
 
-def _lay_out(
+def lay_out(
     context: Context, source: Figure, target: Figure
 ) -> tuple[Correspondence, Warp, Labels]:
     pair = {"source": source, "target": target}

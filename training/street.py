@@ -45,10 +45,15 @@ class Subject:
     head: Head
 
 
+def all_photos(data: Path, measuring: bool) -> list[Path]:
+    """One split. Numbers ending in 1 are for measuring."""
+    photos = sorted((data / "street/photos").glob("*.jpg"))
+    return [path for path in photos if path.stem.endswith("1") == measuring]
+
+
 def labelled_photos(data: Path, measuring: bool) -> list[Path]:
-    """One split's photos that have labels. Numbers ending in 1 are for measuring."""
-    names = sorted(path.stem for path in (data / "street/labels").glob("*.png"))
-    return [data / f"street/photos/{name}.jpg" for name in names if name.endswith("1") == measuring]
+    labels = data / "street/labels"
+    return [p for p in all_photos(data, measuring) if (labels / f"{p.stem}.png").exists()]
 
 
 def read_labels(photo: Path) -> np.ndarray:

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from training.layout_data import attempts, crops
 from training.loop import export, fit
 from training.parser_data import options
 from training.parser_network import conv, doubled
-from training.transfer_data import attempts, crops
 from wearwhere.core.imaging import borders
 from wearwhere.plugins.appearance_transfer.layout_network import CHANNELS, KINDS, WEIGHTS
 
@@ -39,7 +39,7 @@ class LayoutNetwork(nn.Module):
 
 def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
-    examples, network = attempts(data, work, "layout"), LayoutNetwork()
+    examples, network = attempts(data, work), LayoutNetwork()
     spots = [4 * np.argwhere(borders(example[::4, ::4, -1].copy())) for example in examples]
 
     def losses(step: int) -> dict[str, Tensor]:

@@ -13,7 +13,6 @@ from wearwhere.core.imaging.regions import distance_to, grown
 from wearwhere.core.imaging.window import Window
 
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
-GUESS_WEIGHT = 0.15  # of a pixel that is only guessed so far, against 1 for a real one
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +40,13 @@ def plan_quilt(
     radius: int,
     seed: int,
     level: float = 0.0,
+    trust: float = 0.15,
 ) -> Quilt | None:
     """Cover `hole` from `donors`, or None where those are too thin for a block.
 
     `guess` (H, W, 3) uint8 is real at `donors` and a smooth estimate in `hole`. `level`, from 0 to
-    1, is how much to prefer donors at the same height, as scenery does.
+    1, is how much to prefer donors at the same height, as scenery does. `trust` is the estimate's
+    weight, against 1 for a real pixel.
     """
     square = np.ones((2 * radius + 1,) * 2, np.uint8)
     whole = cv2.erode(donors.view(np.uint8), square, borderValue=(0,)).view(bool)
@@ -56,9 +57,11 @@ def plan_quilt(
     rows, columns = np.nonzero(lattice & grown(hole, radius))
     order = np.argsort(distance_to(donors)[rows, columns], kind="stable")  # from the edge inward
     centres = np.stack([columns, rows], axis=1)[order]
-    trust = np.where(donors, 1, hole * GUESS_WEIGHT).astype(np.float32)
+    weights = np.where(donors, 1, hole * trust).astype(np.float32)
     places = np.ascontiguousarray(np.argwhere(whole)[:, ::-1])
-    offsets = _choose(guess.astype(np.float32), trust, whole, places, centres, radius, level, seed)
+    offsets = _choose(
+        guess.astype(np.float32), weights, whole, places, centres, radius, level, seed
+    )
     return Quilt(grid, radius, centres, offsets)
 
 

@@ -44,6 +44,11 @@ class Bone:
         """The image's right, for a bone that points down."""
         return np.array([self.along[1], -self.along[0]])
 
+    @property
+    def frame(self) -> np.ndarray:
+        """(2, 2): turns a vector of the grid into one along and across."""
+        return np.array([self.along, self.across])
+
     def coordinates(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pixels along and across the bone, for `points` (..., 2)."""
         (left, top), (dx, dy) = self.start.tolist(), self.along.tolist()
@@ -101,6 +106,18 @@ class Skeleton:
     def trunk_gap(self) -> np.ndarray:
         """Pixels outside the trunk."""
         return distance_to(self.trunk)
+
+    def mirrored(self, points: np.ndarray) -> np.ndarray:
+        """`points` (..., 2), reflected in the breastbone or the backbone."""
+        fit = self.figure.fit
+        rest, levels = fit.surface.rest, self.level(self.points)
+        trunk = self.limbs == Limb.TRUNK
+        facing = (rest[:, 2] < rest[trunk, 2].mean()) == self.faces_camera
+        middle = trunk & facing & (np.abs(rest[:, 0]) < 0.02)
+        line = np.polyfit(levels[middle], self.spine.coordinates(self.points[middle])[1], 1)
+        level, across = self.level(points), self.spine.coordinates(points)[1]
+        offsets = across - np.polyval(line, level.clip(-1, 0))
+        return (points - 2 * offsets[..., None] * self.spine.across).astype(np.float32)
 
     @cached_property
     def order(self) -> list[Section]:

@@ -24,7 +24,7 @@ MATERIAL = np.arange(len(Label), dtype=np.uint8)
 MATERIAL[[Label.OUTER, Label.DRESS, Label.SCARF]] = Label.TOP
 MATERIAL[Label.SKIRT] = Label.BOTTOM
 MATERIAL[[Label.LEGS, Label.HANDS]] = Label.SKIN
-FRINGE = 1.6  # working pixels at a garment's edge that may hold what was behind it
+FRINGE = 1  # working pixels at a garment's edge that may hold what was behind it
 OVERHANG = 2  # working pixels painted past a swatch, for its soft edge
 STRETCH, SMOOTHNESS = 0.07, 0.04  # metres
 
@@ -57,9 +57,7 @@ def swatches(context: Context, warp: Warp, materials: np.ndarray, metre: float) 
     for number, piece in enumerate(warp.pieces, 1):
         mine = materials[piece.area] * (owner[piece.area] == number)
         present = np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1
-        wanted_of += [
-            (piece, Label(int(material)), mine == material, metre) for material in present
-        ]
+        wanted_of += [(piece, Label(int(material)), mine, metre) for material in present]
     return [swatch for swatch in context.each(lambda job: _swatch(*job), wanted_of) if swatch]
 
 
@@ -69,16 +67,20 @@ def _doubtful(piece: Piece) -> np.ndarray:
     return ~shown.take(MATERIAL.take(piece.labels))
 
 
-def _swatch(piece: Piece, material: Label, wanted: np.ndarray, metre: float) -> Swatch | None:
-    cloth = MATERIAL.take(piece.labels) == material
+def _swatch(piece: Piece, material: Label, painted: np.ndarray, metre: float) -> Swatch | None:
+    """`painted` has the material wherever this piece is to paint."""
+    has = MATERIAL.take(piece.labels)
+    wanted, cloth = painted == material, has == material
     inner = area_around(wanted | (cloth & grown(wanted, STRETCH * metre)), 3 * OVERHANG)
     wanted, cloth, field = wanted[inner], cloth[inner], piece.field[inner]
     clean = cloth & piece.shown[inner]
+    # Where the piece also paints what lies beside this material, their real border is kept.
+    beside = (has == painted)[inner] & piece.shown[inner] & ~cloth
     if (wanted & ~grown(cloth, 2)).sum() > 0.02 * wanted.sum():
         edge = borders(wanted.view(np.uint8)) & wanted
         at = stretch_to(cloth, edge, STRETCH * metre, 0, SMOOTHNESS * metre)
-        field, clean = read_at(field, at), read_at(clean, at)
-    thinned = grown(clean, -FRINGE)
+        field, clean, beside = (read_at(each, at) for each in (field, clean, beside))
+    thinned = grown(clean | beside, -FRINGE) & clean
     clean = thinned if thinned.sum() > 0.3 * clean.sum() else clean
     if not clean.any():
         return None
@@ -86,12 +88,13 @@ def _swatch(piece: Piece, material: Label, wanted: np.ndarray, metre: float) -> 
     nearest, distance = nearest_in(clean)
     grid = pixel_grid(clean.shape)
     inward = grid.reshape(-1, 2).take(nearest, axis=0) - grid
-    at = grid + 1.5 * cv2.GaussianBlur(inward, (0, 0), 1.2)
+    inward[beside & ~wanted] = 0
+    at = grid + 1.4 * cv2.GaussianBlur(inward, (0, 0), 1)
     area = tuple(
         slice(outer.start + part.start, outer.start + part.stop)
         for outer, part in zip(piece.area, inner, strict=True)
     )
-    mask = wanted & (distance <= FRINGE + 2.5)
+    mask = wanted & (distance <= FRINGE + 3)
     if not mask.any():
         return None
     return Swatch(piece.section, material, (area[0], area[1]), mask, read_at(field, at))

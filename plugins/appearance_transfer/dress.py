@@ -48,7 +48,7 @@ def dress(
     proposed: Labels = context.call("warp_layout", **pair, warp=warp, moved=moved, cut=cut)
     index = proposed.on(target.window)
     if cut == "source":  # the target's own lines are real ones
-        index = with_clean_lines(index, target, moved)
+        index = with_clean_lines(index, target, moved, warp)
     index = keep_covered(index, target, source if Label.FACE in moved else target)
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window)

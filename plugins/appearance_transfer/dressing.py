@@ -5,11 +5,12 @@ import numpy as np
 from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Part, among
-from wearwhere.plugins.appearance_transfer.bones import FEET
+from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
+PADDING = 0.006  # metres by which clothes make a fitted limb too thick
 
 
 def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np.ndarray:
@@ -18,7 +19,7 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     old, own = figure.labels[area], pattern.sections[area] == section
     replaced = among(old, moved - ALL_SKIN)
     bare = own & among(old, BARE) & (section not in FEET)
-    flesh = _flesh(pattern, section, area, bare) & replaced
+    flesh = _flesh(pattern, piece, bare, replaced)
     reach = REACH * figure.metre
     theirs = _stretched(piece.labels, bare | flesh, reach)
     ours = np.zeros_like(old)
@@ -28,7 +29,8 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     new = theirs * among(theirs, moved - ALL_SKIN)
     # Under what was taken off, the target's own things are a guess, and give way to real ones.
     ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))
-    dressed = np.where(RANK.take(new) > RANK.take(ours), new, ours * ~among(ours, ALL_SKIN))
+    over = (RANK.take(new) > RANK.take(ours)) | ((ours == Label.BELT) & among(new, SLEEVED))
+    dressed = np.where(over, new, ours * ~among(ours, ALL_SKIN))
 
     uncovered = flesh & (dressed == 0)
     if section == Section.TRUNK:
@@ -60,21 +62,37 @@ def _placed(piece: Piece, area: Area, shape: tuple[int, ...]) -> np.ndarray:
     return whole[area]
 
 
-def _flesh(pattern: Pattern, section: Section, area: Area, bare: np.ndarray) -> np.ndarray:
-    """Where the section's body lies under clothes. Where it is `bare`, it has its own outline."""
-    skeleton, metre = pattern.skeleton, pattern.figure.metre
+def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarray) -> np.ndarray:
+    """Where the section's body lies under the clothes that are `replaced`.
+
+    A `bare` limb has its own outline, and one that the source bares has the source's.
+    """
+    figure, section, area = pattern.figure, piece.section, piece.area
+    skeleton, metre = pattern.skeleton, figure.metre
     if section == Section.TRUNK:
-        return skeleton.trunk[area]
+        return skeleton.trunk[area] & replaced
     if section not in LIMB_OF_SECTION:
         return np.zeros_like(bare)
     bone, grid = skeleton.bones[section], area_grid(area)
     along, gap = bone.coordinates(grid)[0], bone.gap(grid)
-    drawn = LIMB_OF_PART.take(pattern.figure.raster.parts[area]) == LIMB_OF_PART[Part[section.name]]
-    flesh = (gap < -0.008 * metre) | (drawn & (gap < 0.025 * metre))
+    drawn = LIMB_OF_PART.take(figure.raster.parts[area]) == LIMB_OF_PART[Part[section.name]]
+    flesh = (gap < -2 * PADDING * metre) | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
     flesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
     steps = (along.clip(0, None) / 3).astype(np.intp)
-    shown, whole = (np.bincount(steps[mask], minlength=steps.max() + 1) for mask in (bare, flesh))
-    return flesh & (shown < 0.7 * whole).take(steps)
+    theirs = among(piece.labels, BARE)
+    shown, whole, given, clothed = (
+        np.bincount(steps[mask], minlength=steps.max() + 1)
+        for mask in (bare, flesh, piece.labels > 0, flesh & replaced)
+    )
+    covered = (shown < 0.7 * whole) & (clothed > 0) | (whole == 0) & (shown == 0)
+    theirs &= replaced | ((figure.labels[area] == 0) & grown(replaced, 4 * PADDING * metre))
+    lacking = given < 0.7 * whole
+    reached = np.flatnonzero((given > 0.25 * whole) & (whole > 0)).max(initial=0)
+    if section in (leg[1] for leg in LEGS) and 3 * reached > 0.4 * bone.length:
+        lacking[reached:] = False  # it ends in the shoe
+    # An arm is often half behind the trunk in the source, so its core is always there.
+    core = (gap < -2 * PADDING * metre) & (section < Section.LEFT_THIGH)
+    return (theirs | flesh & replaced & (core | lacking.take(steps))) & covered.take(steps)
 
 
 def _needs_hand(pattern: Pattern, piece: Piece) -> bool:

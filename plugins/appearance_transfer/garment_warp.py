@@ -18,8 +18,9 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Correspondence, Figure, Piece, Section, Warp
-from wearwhere.hooks.labels import Label, among
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS
+from wearwhere.plugins.appearance_transfer.feet import foot_map, into_shoe
 from wearwhere.plugins.appearance_transfer.fields import (
     COARSE,
     Map,
@@ -29,7 +30,6 @@ from wearwhere.plugins.appearance_transfer.fields import (
 )
 from wearwhere.plugins.appearance_transfer.limb_maps import (
     best_side,
-    foot_map,
     head_map,
     joined_to_trunk,
     limb_maps,
@@ -95,21 +95,25 @@ def _routes(
     yield _Route(Section.TRUNK, pieces[Section.TRUNK], trunk)
     yield _Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours))
     for side in (0, 1):
-        # Nothing is mirrored, so between a front view and a back view the limbs change sides.
+        # The trunk is never mirrored, so from a front view to a back view the limbs change sides.
         own = side if theirs.faces_camera == ours.faces_camera else 1 - side
+        foot = foot_map(source, target, side, zoom)
+        yield _Route(FEET[side], pieces[foot.donor], foot.to_source)
         for limbs in (ARMS, LEGS):
-            donor = limbs[best_side(source, pieces, limbs, own)]
-            upper, lower, continuous = limb_maps(theirs, ours, donor, limbs[side], zoom)
+            bend = float(np.dot(*(ours.bones[section].along for section in limbs[side])))
+            donor = limbs[best_side(source, pieces, limbs, own, bend)]
+            mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
+            upper, lower, continuous = limb_maps(theirs, ours, donor, limbs[side], zoom, mirrored)
             top = pieces[donor[0]]
+            if limbs is LEGS:
+                lower = into_shoe(lower, foot, source, donor[1], ours.bones[LEGS[side][1]])
             if donor == limbs[own]:
                 upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], limbs[side][0])
-            elif limbs is ARMS:  # the other shoulder slopes the wrong way: the trunk has this one
+            elif limbs is ARMS and not mirrored:  # that shoulder slopes the wrong way
                 below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
                 top = replace(top, labels=top.labels * below)
             yield _Route(limbs[side][0], top, upper, continuous)
             yield _Route(limbs[side][1], pieces[donor[1]], lower, continuous)
-        foot, to_source = foot_map(source, target, side, zoom)
-        yield _Route(FEET[side], pieces[foot], to_source)
 
 
 def _carried(
@@ -125,9 +129,13 @@ def _carried(
     area = _landing_area(piece, to_source, target, section)
     field = coarsely(to_source, area_grid(area))
     if section not in (Section.HEAD, *FEET):  # those keep their shape
-        region = read_at(piece.labels, within_area(field, piece.area)) > 0
+        worn = read_at(piece.labels, within_area(field, piece.area))
+        region = worn > 0
         own = outline[area] & among(target.sections[area], LIMB_OF_SECTION.get(section, [section]))
         own &= grown(target.sections[area] == section, 2)
+        # A bare limb is not as thick as the sleeve that it comes out of.
+        bared = grown(among(worn, BARE), GROW * metre) & among(target.figure.labels[area], GARMENTS)
+        own &= ~bared
         field = read_at(
             field, stretch_to(region, own, GROW * metre, SHRINK * metre, SMOOTHNESS * metre)
         )

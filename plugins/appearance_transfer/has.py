@@ -1,29 +1,34 @@
-"""The `synthesise` hook with the paper's HAS network: it corrects what had to be invented.
+"""The `synthesise` hook with the paper's HAS network: it draws what nobody photographed.
 
-Photographed pixels are already right, so the correction is confined to the rest and its seams.
+It draws softly, so real skin lends its skin detail, and its cloth only guides a quilt.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import Window, area_around, grown, softened
+from wearwhere.core.imaging import Window, area_around, grown, softened, spread_nearest
 from wearwhere.hooks.figures import Figure, Painting, Warp
-from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
+from wearwhere.plugins.appearance_transfer.canvas import Canvas
+from wearwhere.plugins.appearance_transfer.has_inputs import (
+    HOLE,
+    PIXELS_PER_METRE,
+    STRIDE,
+    body_planes,
+    describe,
+)
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
-from wearwhere.plugins.appearance_transfer.pattern import LOWER
-from wearwhere.plugins.appearance_transfer.sections import SLEEVED
+from wearwhere.plugins.appearance_transfer.inventing import continued, invent
+from wearwhere.plugins.appearance_transfer.skin import SEAM, skin_tone, with_detail
 
 WEIGHTS = Path(__file__).parent / "weights" / "has.onnx"
-STRIDE = 8  # the network halves its input three times
-SEAM = 3  # working pixels
-CONTEXT = 12
-# The input's channels.
-COLOURS, REACH, BODY_COLOURS, DISPARITY, LAYOUT = slice(0, 3), 3, slice(5, 8), 8, slice(9, 14)
-SKIN, CHANNELS = LAYOUT.start + 2, LAYOUT.stop
+CONTEXT = 0.1  # metres
+TRUST = 0.45
 
 
 @hookimpl
@@ -38,35 +43,44 @@ def synthesise(
     window: Window,
     seed: int,
 ) -> Painting:
-    painting = laid(context, source, target, warp, layout, moved, body_colours, window, seed)
-    if not painting.invented.any():
-        return painting
-    area = area_around(painting.invented, CONTEXT)
-    inputs = describe(painting, target, layout.on(target.window), body_colours)[area]
-    correction = np.dstack(list(run_padded(WEIGHTS, inputs, STRIDE, "constant")))
-
-    grid = target.window.part(area)
-    under = window.area_under(grid)
-    correction = grid.carry(correction, window.part(under), smooth=True)
-    painting.pixels[under] = cv2.add(painting.pixels[under], correction, dtype=cv2.CV_8U)
-    return painting
-
-
-def describe(
-    painting: Painting, target: Figure, labels: np.ndarray, body_colours: np.ndarray
-) -> np.ndarray:
-    """The network's input, (H, W, CHANNELS) uint8 on the working grid."""
-    person = grown(labels > 0, 1).view(np.uint8)
-    colours = cv2.copyTo(painting.window.shrink(painting.pixels, target.window), person)
-    reach = softened(grown(painting.invented, SEAM), 1.0)
-    kinds = (SLEEVED, LOWER, ALL_SKIN, {Label.SHOES}, {Label.BACKGROUND})
-    return cv2.merge(
-        [
-            *cv2.split(colours),
-            cv2.convertScaleAbs(reach, alpha=255),
-            painting.invented * np.uint8(255),
-            *cv2.split(body_colours),
-            cv2.convertScaleAbs(target.relief, alpha=255),
-            *(among(labels, kind) * np.uint8(255) for kind in kinds),
-        ]
+    painting, body = context.together(
+        lambda: laid(context, source, target, warp, layout, moved, body_colours, window, seed),
+        lambda: body_planes(target),
     )
+    labels, metre = layout.on(target.window), target.metre
+    kept, bare = target.kept_in(labels, moved), among(labels, BARE)
+    # Skin from two photos has two lights, and the shadows of two outfits. It is drawn as one.
+    bared = bare & ~kept & (Label.SKIN not in moved)
+    redrawn = bared | (bare & grown(bared, SEAM * metre))
+    hole = painting.invented | redrawn
+    if not hole.any():
+        return painting
+    real = (labels > 0) & ~hole
+    canvas = Canvas(painting.pixels.copy(), window, target.window, real.copy())
+    skin = hole & among(labels, ALL_SKIN)
+    guess = continued(canvas.small(), hole & ~skin, real, labels, body_colours)
+    if (tone := skin_tone(source if Label.SKIN in moved else target)) is not None:
+        guess[skin] = tone.clip(0, 255)
+    area = area_around(hole, CONTEXT * metre)
+    drawn = _drawn(describe(guess[area], hole[area], labels[area], body[area]), metre)
+    cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
+    invent(canvas, guess, hole, real, labels, TRUST, seed)
+
+    if (textured := redrawn & ~painting.invented).any():
+        area = area_around(textured, 4)
+        seam = grown(bared[area], 1) & grown((bare & kept)[area], 1)
+        strength = softened(~(painting.invented[area] & bare[area]) & ~seam, 0.006 * metre) ** 2
+        photographed = painting.pixels[window.area_under(target.window.part(area))]
+        colours = with_detail(canvas.under(area)[1], photographed, canvas.enlarged(area, strength))
+        canvas.paint(area, colours, softened(textured[area], 0.8))
+    return replace(painting, pixels=canvas.pixels)
+
+
+def _drawn(inputs: np.ndarray, metre: float) -> np.ndarray:
+    """The network's colours (H, W, 3) uint8 for `inputs` (H, W, CHANNELS) of any scale."""
+    size = [max(round(side * PIXELS_PER_METRE / metre), 1) for side in inputs.shape[1::-1]]
+    small = cv2.resize(inputs, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    colours = np.dstack(list(run_padded(WEIGHTS, small, STRIDE, "constant"))).clip(0, 255)
+    # Soft edges and the enlarging would draw the black around the hole into it.
+    colours = spread_nearest(colours.astype(np.uint8), small[..., HOLE] > 0)
+    return cv2.resize(colours, inputs.shape[1::-1], interpolation=cv2.INTER_CUBIC)

@@ -12,10 +12,8 @@ from wearwhere.core.imaging import (
     area_around,
     crisp_alpha,
     grown,
-    nearest_in,
     opened,
     spread_nearest,
-    touching,
     unmix,
     without_specks,
 )
@@ -23,7 +21,9 @@ from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import BARE, Label, among
 from wearwhere.hooks.people import Face
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
 from wearwhere.plugins.appearance_transfer.shading import contact_shadows
+from wearwhere.plugins.appearance_transfer.skin import SEAM
 
 # From the bottom up.
 LAYERS = {
@@ -44,28 +44,6 @@ SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 UNDER_HAIR = 3  # working pixels that new cloth runs in under the hair, which is matted back on
 STRANDS, LEFT_BEHIND, SPECK = 0.02, 0.05, 0.02  # metres
-
-
-def _left_behind(target: Figure, removed: np.ndarray) -> np.ndarray:
-    """Straps and hems that the parser missed: the old garment's colour, and not the scenery's."""
-    reach = LEFT_BEHIND * target.metre
-    if not removed.any():
-        return removed
-    area = area_around(removed, 2 * reach)
-    pixels, taken = target.pixels[area], (target.labels[area] > 0) | target.others[area]
-    inner = grown(removed[area], -2)
-    nearest, distance = nearest_in(inner | (removed[area] & ~grown(inner, 4)))
-    beside = ~taken & (distance < reach)
-    scenery = spread_nearest(cv2.medianBlur(pixels, 5), ~taken & (distance >= reach))[beside]
-    garment = pixels.reshape(-1, 3).take(nearest[beside], axis=0)
-    like, unlike = (
-        np.abs(pixels[beside].astype(np.int16) - c).sum(axis=1) for c in (garment, scenery)
-    )
-    left = np.zeros_like(removed)
-    left[area][beside] = 3 * like + 60 < unlike
-    # What runs on to the limit is a shadow or a kerb, not a scrap.
-    left[area] &= ~touching(left[area], distance > reach - 2)
-    return touching(left, grown(removed, 2))
 
 
 class Stencil(NamedTuple):
@@ -100,7 +78,9 @@ class Cutter:
 
     @cached_property
     def _gone(self) -> np.ndarray:
-        return self._removed | _left_behind(self._target, self._removed)
+        target, reach = self._target, LEFT_BEHIND * self._target.metre
+        scenery = (target.labels == 0) & ~target.others
+        return self._removed | lookalikes(target.pixels, self._removed, scenery, reach)
 
     @cached_property
     def people(self) -> np.ndarray:
@@ -118,9 +98,9 @@ class Cutter:
         grid, window, new, kept = self._target.window, self._window, self.new, self.kept
         photo, free = self._target.photo, ~self._sealed(face)
         behind = crisp_alpha(self.hole & ~(new & grown(kept, 2)), grid, window) * free
-        hair = kept & (self._layout == Label.HAIR)
+        hair, bare = kept & (self._layout == Label.HAIR), among(self._layout, BARE)
         tucked = (grown(new, 1) & kept) | (grown(new & self._removed, UNDER_HAIR) & hair)
-        tucked |= grown(new & among(self._layout, BARE), 2) & kept & among(self._layout, BARE)
+        tucked |= grown(new & bare, SEAM * self._target.metre + 2) & kept & bare
         # The layers share one painting, so hard borders between them show no seam.
         alpha = crisp_alpha(new | tucked, grid, window) * free
         kinds = LAYER_OF_LABEL.take(self._layout)

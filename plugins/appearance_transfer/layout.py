@@ -5,21 +5,26 @@ import numpy as np
 from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import (
     closed,
+    distance_to,
     grown,
+    nearest_in,
     softened,
     spread_nearest,
     touching,
     without_specks,
 )
 from wearwhere.hooks.figures import Figure, Section, Warp
-from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.bones import FEET
 from wearwhere.plugins.appearance_transfer.dressing import dress_section
+from wearwhere.plugins.appearance_transfer.lines import real_lines
 from wearwhere.plugins.appearance_transfer.pattern import LOWER, Pattern
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD, SLEEVED
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
+CONTACT = 0.13  # metres: the widest gap to a neighbour that cloth is drawn across
+AT_SHOES = 0.012  # metres in which nothing is tidied, or heels and straps would be
 
 
 @hookimpl
@@ -35,7 +40,9 @@ def warp_layout(
         np.copyto(layout[piece.area], dressed, where=dressed > 0)
     if cut == "target":
         layout = _in_old_outline(layout, warp, old, moved)
-    layout = _tidied(layout, target, moved)
+    at_shoes = grown(layout == Label.SHOES, AT_SHOES * target.metre) & ~among(old, BARE)
+    layout = np.where(at_shoes, layout, _tidied(layout, target, moved, real_lines(warp, target)))
+    layout = _up_to_neighbours(layout, target, moved)
     # What stays gives way only to something new. A bare foot goes with its old shoe.
     stays = (old > 0) & ~among(old, moved)
     stays &= ~(among(pattern.sections, FEET) & (layout == 0) & (Label.SHOES in moved))
@@ -56,19 +63,32 @@ def _behind_something(figure: Figure) -> np.ndarray:
     return (figure.blocked | beside) & (figure.labels == 0)
 
 
-def _tidied(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+def _up_to_neighbours(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """Two people who touched still touch. A gap between them would show invented background."""
+    cloth, reach = among(layout, moved & GARMENTS), CONTACT * target.metre
+    gaps = (layout == 0) & among(target.labels, moved & GARMENTS)
+    if not target.others.any() or not cloth.any() or not gaps.any():
+        return layout
+    nearest, distance = nearest_in(layout > 0)
+    gaps &= (distance + distance_to(target.others) < reach) & cloth.take(nearest)
+    return np.where(gaps, layout.take(nearest), layout)
+
+
+def _tidied(
+    layout: np.ndarray, target: Figure, moved: frozenset[Label], real: np.ndarray
+) -> np.ndarray:
     """Close the slits between pieces, drop crumbs, and smooth the outline."""
     metre, old = target.metre, target.labels
     stays = (old > 0) & ~among(old, moved)
     figure = (layout > 0) | stays
-    filled = (
-        figure | (closed(figure, 2.5 * SLIT * metre) & (old > 0)) | closed(figure, SLIT * metre / 2)
-    )
+    slits = closed(figure & (layout != Label.LEGS), 2.5 * SLIT * metre) & (old > 0)
+    filled = slits | closed(figure, SLIT * metre / 2)
     filled |= ~without_specks(~filled, (0.04 * metre) ** 2) & (old > 0)
     filled = without_specks(softened(filled, 0.008 * metre) > 0.5, (0.05 * metre) ** 2)
     skin = among(layout, ALL_SKIN)
     ragged = (softened(skin, 0.008 * metre) < 0.5) & skin & ~stays & (layout != Label.HANDS)
     ragged |= (softened(skin | ~filled, 0.008 * metre) > 0.62) & grown(skin, 2) & ~skin & ~stays
+    ragged &= ~real
     # A scrap of skin in the middle of a sleeve is the source's hand, come along by mistake.
     joined = touching(skin, grown(stays, 2) | ~filled)
     ragged |= skin & (layout != Label.LEGS) & ~joined & ~without_specks(skin, (0.07 * metre) ** 2)

@@ -11,6 +11,7 @@ from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, LIMB_OF_PART, Label, Labels, Limb, among
 from wearwhere.plugins.appearance_transfer import layout
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
+from wearwhere.plugins.appearance_transfer.lines import real_lines
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
 STRIDE = 16  # working pixels to the network's coarsest cell
@@ -42,6 +43,8 @@ def warp_layout(
     free = new | ((index == 0) & ~target.blocked)
     free &= grown(borders(kinds) & grown(new, 1), REACH * target.metre) & (kinds < len(KINDS))
     free &= ~(new & among(target.labels, ALL_SKIN))  # no garment is slimmer than the limb in it
+    free &= ~grown(index == Label.SHOES, REACH * target.metre)  # they are rigid, and finely shaped
+    free &= ~real_lines(warp, target)
     if not free.any():
         return rough
     area = area_around(free, STRIDE)

@@ -3,19 +3,51 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, borders, distance_to, grown, spread_nearest
-from wearwhere.hooks.figures import Figure
+from wearwhere.core.imaging import (
+    area_around,
+    borders,
+    distance_to,
+    grown,
+    opened,
+    spread_nearest,
+    touching,
+    without_specks,
+)
+from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
 
-TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.2, 0.1, 0.085  # metres
+TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.25, 0.1, 0.085  # metres
+THREAD, RAG = 0.012, 0.16  # metres
 SMOOTHED = GARMENTS | BARE  # a shoe's heel and straps are finer than the tremor
 STAYING = 1.15  # a narrow strap or a belt outvotes a little more than its area
 
 
-def with_clean_lines(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+def real_lines(warp: Warp, target: Figure) -> np.ndarray:
+    """Where any border was photographed from both sides, as a neckline is, and needs no mending."""
+    return warp.photographed(target.labels.shape, 3)
+
+
+def with_clean_lines(
+    layout: np.ndarray, target: Figure, moved: frozenset[Label], warp: Warp
+) -> np.ndarray:
     """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
-    smoothed = _smoothed(_in_one_piece(layout, target, moved), target, moved)
+    layout = _in_one_piece(_without_rags(layout, target, moved), target, moved)
+    smoothed = _smoothed(layout, target, moved, real_lines(warp, target))
     return _without_holes(smoothed, target, moved)
+
+
+def _without_rags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A bit of new cloth that hangs in the air by a thread is no part of a garment."""
+    cloth = among(layout, GARMENTS & moved)
+    if not cloth.any():
+        return layout
+    area, layout = area_around(cloth, 4), layout.copy()
+    solid = opened(cloth[area], THREAD * target.metre)
+    rags = solid & ~without_specks(solid, min((RAG * target.metre) ** 2, 0.1 * solid.sum()))
+    rags &= ~touching(rags, target.raster.mask[area] & among(target.labels[area], moved | BARE))
+    rags = grown(rags, 2 * THREAD * target.metre) & cloth[area] & (rags | ~solid)
+    layout[area][rags] = (target.labels * ~among(target.labels, moved))[area][rags]
+    return layout
 
 
 def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
@@ -51,12 +83,14 @@ def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
         if among(labels[island], (Label.HANDS, Label.SHOES)).any() and between.min() < gap:
             bridge = (between < between.min() + BRIDGE * target.metre) & (labels == 0)
             labels[bridge] = spread_nearest(labels, rest)[bridge]
-        elif sizes[number] < (SCRAP * target.metre) ** 2:
+        elif sizes[number] < (SCRAP * target.metre) ** 2 or (labels[island] == Label.BAG).all():
             labels[island & ~among(labels, (Label.HAIR, Label.FACE, Label.HANDS))] = 0
     return layout
 
 
-def _smoothed(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+def _smoothed(
+    layout: np.ndarray, target: Figure, moved: frozenset[Label], real: np.ndarray
+) -> np.ndarray:
     new = among(layout, SMOOTHED) & ~target.kept_in(layout, moved)
     if not new.any():
         return layout
@@ -77,7 +111,7 @@ def _smoothed(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np
     )
     choices = np.array([label for label, _ in voters], np.uint8)
     votes[among(choices, GARMENTS)] *= STAYING
-    chosen = choices[votes.argmax(axis=0)]
+    chosen = np.where(real[area][free], cv2.medianBlur(labels, 5)[free], choices[votes.argmax(0)])
     # The target's own skin is never cut away, and new skin is only ever put where clothes were.
     old = target.labels[area][free]
     refused = ((chosen == 0) & (old > 0) & ~among(old, moved)) | (

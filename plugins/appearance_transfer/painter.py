@@ -5,21 +5,21 @@ import numpy as np
 
 from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import (
-    Area,
     Window,
     area_around,
-    blend,
     crisped,
     grown,
     softened,
     spread_smoothly,
 )
-from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.figures import Figure, Painting, Section, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
 from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
+from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
+from wearwhere.plugins.appearance_transfer.fields import ramp
+from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.skin import (
     retoned,
     roundness,
@@ -28,37 +28,13 @@ from wearwhere.plugins.appearance_transfer.skin import (
     typical_colour,
 )
 
-BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
+TRUST = 0.15  # in a smooth guess
 SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
 CROSSES: dict[Section, tuple[Section, ...]] = {
-    arm[1]: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS
+    section: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS for section in arm
 }
 CROSSES |= {leg[1]: other for leg, other in (LEGS, LEGS[::-1])}
 CROSSES |= {leg[0]: other[1:] for leg, other in (LEGS, LEGS[::-1])}
-
-
-class Canvas:
-    """The full-size picture, addressed by areas of the working grid."""
-
-    def __init__(self, target: Figure, window: Window) -> None:
-        self.grid, self.window = target.window, window
-        self.pixels = target.photo.pixels[window.slices].copy()
-
-    def under(self, area: Area) -> tuple[Window, np.ndarray]:
-        """The full-size window under `area`, and a view of its pixels."""
-        own = self.window.area_under(self.grid.part(area))
-        return self.window.part(own), self.pixels[own]
-
-    def enlarged(self, area: Area, values: np.ndarray) -> np.ndarray:
-        return self.grid.part(area).carry(values, self.under(area)[0], smooth=True, extend=True)
-
-    def paint(self, area: Area, colours: np.ndarray, alpha: np.ndarray) -> None:
-        """Lay full-size `colours` on, through `alpha` on the working grid."""
-        pixels = self.under(area)[1]
-        pixels[:] = blend(pixels, colours, self.enlarged(area, alpha))
-
-    def small(self) -> np.ndarray:
-        return self.window.shrink(self.pixels, self.grid)
 
 
 @hookimpl
@@ -82,8 +58,8 @@ def lay_pixels(
     tones = skin_tone(source), skin_tone(target)
     tone = tones[Label.SKIN not in moved]
 
-    canvas = Canvas(target, window)
-    sections, reached = np.zeros_like(labels), np.zeros_like(new)
+    pixels, sections = target.photo.pixels[window.slices].copy(), np.zeros_like(labels)
+    canvas = Canvas(pixels, window, target.window, np.zeros_like(new))
 
     def read(swatch: Swatch) -> np.ndarray:
         retone = tone if swatch.material == Label.SKIN and Label.SKIN not in moved else None
@@ -96,7 +72,7 @@ def lay_pixels(
     cut = swatches(context, warp, wanted, target.metre)
     for swatch, colours in zip(cut, context.each(read, cut), strict=True):
         _shade_behind(canvas, swatch, sections, target.metre)
-        _lay(canvas, swatch.area, colours, swatch.mask, reached)
+        canvas.lay(swatch.area, colours, swatch.mask)
         sections[swatch.area][swatch.mask] = swatch.section
     done = sections > 0
     if own_hands.any():
@@ -104,19 +80,19 @@ def lay_pixels(
         colours = target.photo.view(canvas.under(area)[0])
         if tones[0] is not None and tones[1] is not None:
             colours = retoned(colours, tones[1], tones[0])
-        _lay(canvas, area, colours, own_hands[area], reached)
+        canvas.lay(area, colours, own_hands[area])
     holes = new & ~done & ~own_hands
-    real = done | (grown(kept, -2) & ~reached)
-    small = canvas.small()
-    for material in np.flatnonzero(np.bincount(materials[holes])):
-        own = materials == material
-        if material == Label.SKIN and tone is not None:
-            _invent_skin(canvas, small, holes & own, real & own, own, tone, reached, target.metre)
-        else:
-            _quilt_cloth(
-                canvas, small, holes & own, real & own, labels, body_colours, reached, seed
-            )
-    _match_skin(canvas, new & (materials == Label.SKIN), target, kept & among(labels, ALL_SKIN))
+    real = done | (grown(kept, -2) & ~canvas.reached)
+    skin = materials == Label.SKIN
+    bared = holes & skin & (tone is not None)
+    guess = continued(canvas.small(), holes & ~bared, real, labels, body_colours)
+    if tone is not None and bared.any():
+        area = area_around(bared, 12)
+        guess[bared] = _rounded_skin(
+            guess[area], bared[area], (real & skin)[area], tone, target.metre
+        )
+    invent(canvas, guess, holes, real, labels, TRUST, seed)
+    _match_skin(canvas, new & skin, target, kept & among(labels, ALL_SKIN))
     return Painting(canvas.pixels, window, holes)
 
 
@@ -160,68 +136,19 @@ def _shade_behind(canvas: Canvas, swatch: Swatch, sections: np.ndarray, metre: f
     behind = among(sections[swatch.area], CROSSES.get(swatch.section, ()))
     if behind.any():
         shadow = SHADE * softened(swatch.mask, SHADE_SOFTNESS * metre) * behind
+        if swatch.section in (arm[0] for arm in ARMS):  # at the shoulder the two are one surface
+            shadow *= ramp(np.arange(len(shadow), dtype=np.float32) / len(shadow), 0.3, 0.7)
         canvas.paint(swatch.area, np.zeros_like(canvas.under(swatch.area)[1]), shadow)
 
 
-def _lay(
-    canvas: Canvas, area: Area, colours: np.ndarray, mask: np.ndarray, reached: np.ndarray
-) -> None:
-    """Paint `mask`: softly over what is already painted, and a little beyond where nothing is."""
-    overhang = grown(mask, OVERHANG + 1)
-    fresh = softened(overhang & ~reached[area], 0.5)
-    canvas.paint(area, colours, np.maximum(softened(mask, 1.1), (2 * fresh).clip(0, 1)))
-    reached[area] |= overhang
-
-
-def _invent_skin(
-    canvas: Canvas,
-    small: np.ndarray,
-    hole: np.ndarray,
-    real: np.ndarray,
-    skin: np.ndarray,
-    tone: np.ndarray,
-    reached: np.ndarray,
-    metre: float,
-) -> None:
-    """Skin that neither photo shows: the colour of the skin beside it, fading to `tone`."""
-    area = area_around(hole, 12)
-    beside = grown(real[area], -1)
-    colours = np.where(beside[..., None], small[area], tone.clip(0, 255).astype(np.uint8))
+def _rounded_skin(
+    colours: np.ndarray, hole: np.ndarray, real: np.ndarray, tone: np.ndarray, metre: float
+) -> np.ndarray:
+    """Skin for `hole`: the colour of the `real` skin beside it, fading to `tone`, and shaded."""
+    beside = grown(real, -1)
+    colours = np.where(beside[..., None], colours, tone.clip(0, 255).astype(np.uint8))
     guess = spread_smoothly(colours, beside | ~grown(beside, 0.06 * metre)).astype(np.uint8)
-    shaded = cv2.multiply(guess, roundness(skin[area], metre), dtype=cv2.CV_8U)
-    _lay(canvas, area, canvas.enlarged(area, shaded), hole[area], reached)
-
-
-def _quilt_cloth(
-    canvas: Canvas,
-    small: np.ndarray,
-    hole: np.ndarray,
-    real: np.ndarray,
-    labels: np.ndarray,
-    fallback: np.ndarray,
-    reached: np.ndarray,
-    seed: int,
-) -> None:
-    """Invent what neither photo shows of one material, each garment from its own cloth."""
-    for label in np.flatnonzero(np.bincount(labels[hole])):
-        missing, donors = hole & (labels == label), real & (labels == label)
-        if donors.sum() < 100:
-            donors = real
-        area = area_around(missing | (donors & grown(missing, 60)), 2 * OVERHANG)
-        missing, donors = missing[area], grown(donors[area], -1)
-        reach = grown(missing, OVERHANG + 1)
-        guess = fallback[area].copy()
-        if donors.any():
-            guess = spread_smoothly(small[area], donors).astype(np.uint8)
-        colours = canvas.enlarged(area, guess).copy()
-        cv2.copyTo(small[area], donors.view(np.uint8), guess)
-        window, pixels = canvas.under(area)
-        grid = canvas.grid.part(area)
-        for radius in BLOCK_RADII:
-            if quilt := plan_quilt(guess, reach & ~donors, donors, grid, radius, seed):
-                quilt.draw(pixels, colours, grid.carry(reach, window), window)
-                break
-        _lay(canvas, area, colours, missing, reached)
+    return cv2.multiply(guess, roundness(hole | real, metre), dtype=cv2.CV_8U)[hole]
 
 
 def _match_skin(canvas: Canvas, new: np.ndarray, target: Figure, kept: np.ndarray) -> None:

@@ -13,10 +13,14 @@ from wearwhere.core.imaging import (
     nearest_in,
     spread_nearest,
     touching,
+    within_area,
+    without_specks,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS, WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.fields import read_at
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
@@ -27,9 +31,11 @@ _WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEA
 RANK = np.zeros(len(Label), np.uint8)
 RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
+SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
-SHADOW = 0.007  # metres
+SHADOW, WISP, STROKE, CARRIED = 0.007, 0.06, 0.02, 0.05  # metres
+INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
 
@@ -40,6 +46,7 @@ class Pattern:
         self.sections = assign_sections(self.skeleton)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
         self.worn = {label for label in Label if self._areas[label]}
+        self._stained: dict[frozenset[Label], np.ndarray] = {}
 
     @classmethod
     def of(cls, context: Context, figure: Figure) -> "Pattern":
@@ -55,8 +62,26 @@ class Pattern:
             area, labels, shown = self._extremity(section, lifted)
         # What was lifted leaves its edge and its shadow on the cloth beside it.
         over = among(self.figure.labels[area], lifted | {Label.HANDS})
-        shown = shown & (over | ~grown(over, SHADOW * self.figure.metre))
+        stained = over if section == Section.HEAD else over | self._stains(lifted)[area]
+        shown = shown & (over | ~grown(stained, SHADOW * self.figure.metre))
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
+
+    def is_plain(self, piece: Piece) -> bool:
+        """Whether it has no marks that could be lettering, so that it may be mirrored."""
+        metre, cloth = self.figure.metre, grown(piece.shown & among(piece.labels, GARMENTS), -3)
+        grey = cv2.cvtColor(self.figure.pixels[piece.area], cv2.COLOR_RGB2GRAY)
+        marks = cv2.absdiff(grey, cv2.medianBlur(grey, 2 * round(STROKE * metre) + 1)) > INK
+        return bool(np.count_nonzero(marks & cloth) < (STROKE * metre) ** 2 / 2)
+
+    def _stains(self, lifted: frozenset[Label]) -> np.ndarray:
+        """Strands of hair, fingers and bits of bag that the parser gave to the cloth."""
+        if lifted not in self._stained:
+            figure, things = self.figure, lifted - GARMENTS | {Label.HANDS}
+            cloth, reach = among(figure.labels, GARMENTS - lifted), WISP * figure.metre
+            self._stained[lifted] = lookalikes(
+                figure.pixels, among(figure.labels, things), cloth, reach
+            )
+        return self._stained[lifted]
 
     def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:
         skeleton, metre = self.skeleton, self.figure.metre
@@ -83,6 +108,8 @@ class Pattern:
             shown &= ~stray
 
         hanging = shown & (level > WAIST) & among(labels, GARMENTS - {Label.BOTTOM})
+        carried = self._carried(hanging, area)
+        shown, hanging = shown & ~carried, hanging & ~carried
         drape = np.zeros(labels.shape, np.uint8)
         if hanging.any():
             hips = (gap == 0) & (level > WAIST) & (level < 0)
@@ -101,12 +128,33 @@ class Pattern:
             inner = visible & (RANK.take(labels) < RANK[garment])
             if (under := labels == garment).any():
                 np.copyto(beneath, _beneath_on_trunk(labels, inner, level, metre), where=under)
+        if abs(np.cos(np.radians(self.figure.fit.yaw()))) > SQUARE_ON:
+            # Necklines, straps and lapels come in pairs.
+            twins = read_at(result, within_area(skeleton.mirrored(grid), area))
+            np.copyto(beneath, twins, where=among(twins, GARMENTS | {Label.SKIN}) & (level < 0))
         beneath[(gap > ease) & among(beneath, (Label.BOTTOM, Label.SKIN))] = 0
         result[hidden] = beneath[hidden]
         # Far from the chest, cloth is a sleeve that the fit missed. From the waist it may flare.
         hangs = gap < (WIDEST_CHEST + FLARE * (level - WAIST).clip(0)) * metre
         hangs |= ~among(result, SLEEVED)
         return area, result * hangs, shown & hangs
+
+    def _carried(self, hanging: np.ndarray, area: Area) -> np.ndarray:
+        """What hangs out on one side of the legs alone is a bag, or a coat over the arm."""
+        figure, margin = self.figure, CARRIED * self.figure.metre
+        body = self.skeleton.trunk[area] | (
+            LIMB_OF_PART.take(figure.raster.parts[area]) >= Limb.LEFT_LEG
+        )
+        columns = np.arange(body.shape[1])
+        left, right = body.argmax(axis=1), len(columns) - body[:, ::-1].argmax(axis=1)
+        on_left = columns < (left + right)[:, None] / 2
+        beyond = (columns < left[:, None] - margin) | (columns > right[:, None] + margin)
+        # Whatever hides the other side may hide the rest of a real garment.
+        other = hanging | figure.blocked[area] | (figure.labels[area] == Label.BAG)
+        lefts, rights = ((other & side).any(axis=1)[:, None] for side in (on_left, ~on_left))
+        out = hanging & beyond & np.where(on_left, ~rights, ~lefts) & body.any(axis=1)[:, None]
+        out = without_specks(out, (2 * margin) ** 2)
+        return hanging & grown(out, 2 * margin) & ~body if out.any() else out
 
     def _limb(
         self, section: Section, lifted: frozenset[Label]
@@ -126,6 +174,8 @@ class Pattern:
             & within
             & ((gap < 0.01 * metre) | self._straight(limb))
         )
+        if limb in LEGS:
+            own &= ~_of_the_other_leg(own, sections, limb, gap, metre)
         shown = own & ~among(labels, lifted)
 
         profile = self._profile(limb, lifted)[limb.index(section)]
@@ -180,6 +230,22 @@ class Pattern:
         shown = own & ~among(labels, lifted)
         hidden = own & ~shown & (figure.raster.parts[area] == Part.HEAD)
         return area, spread_nearest(labels, shown) * ((shown | hidden) & shown.any()), shown
+
+
+def _of_the_other_leg(
+    own: np.ndarray,
+    sections: np.ndarray,
+    leg: tuple[Section, Section],
+    gap: np.ndarray,
+    metre: float,
+) -> np.ndarray:
+    """Where two legs meet, one reaches no further from its flesh than it does in the open."""
+    other = among(sections, LEGS[leg == LEGS[0]])
+    meeting, free = (own & grown(beside, 1) for beside in (other, sections == 0))
+    if not meeting.any() or not free.any():
+        return meeting
+    ease = max(np.median(gap[free]), 0) + 0.008 * metre
+    return touching(own & (gap > ease), meeting) & grown(other, 0.1 * metre)
 
 
 def _beneath_on_trunk(

@@ -1,5 +1,7 @@
 """Which section of the body each of a person's pixels belongs to."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wearwhere.hooks.figures import Section
@@ -10,6 +12,27 @@ SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.
 SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN = 0.02, 0.17
+STEPS = np.linspace(-0.3, 2.1, 25)  # down an arm, in bones
+LONG_SLEEVE = 1.75
+OVER_TRUNK, OTHER_ARM = 0.35, 0.5  # how much a pixel there says about where a sleeve ends
+
+
+class _Claim(NamedTuple):
+    """An arm's share of some points: what is surely its own, and `cloth` that may be its sleeve.
+
+    `reach` is how far down the arm each lies, and `sleeved` the vote for cloth at each of `STEPS`.
+    """
+
+    own: np.ndarray
+    cloth: np.ndarray
+    reach: np.ndarray
+    sleeved: np.ndarray
+
+    def up_to_cuff(self, other: "_Claim") -> np.ndarray:
+        """Past the cuff, cloth beside the arm is the body's, seen around it."""
+        cuff = STEPS[np.argmax(np.cumsum([0, *(self.sleeved + OTHER_ARM * other.sleeved)]))]
+        end = cuff + (0.1 if cuff < LONG_SLEEVE else 0.6)  # a long one runs on over the hand
+        return self.own | (self.cloth & (self.reach < end) & (cuff > 0.1))
 
 
 def assign_sections(skeleton: Skeleton) -> np.ndarray:
@@ -39,7 +62,8 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     owner[shoes] = nearest(list(FEET), shoes)
 
     body_gap = np.minimum.reduce([skeleton.trunk_gap[person], *(gaps[leg[0]] for leg in LEGS)])
-    on_arm = [_on_arm(skeleton, arm, points, labels, gaps, body_gap.clip(0)) for arm in ARMS]
+    claims = [_claim(skeleton, arm, points, labels, gaps, body_gap.clip(0)) for arm in ARMS]
+    on_arm = [own.up_to_cuff(other) for own, other in (claims, claims[::-1])]
     both = on_arm[0] & on_arm[1]
     for arm, own in zip(ARMS, on_arm, strict=True):
         owner[own] = nearest(list(arm), own)
@@ -54,15 +78,14 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     return sections
 
 
-def _on_arm(
+def _claim(
     skeleton: Skeleton,
     arm: tuple[Section, Section],
     points: np.ndarray,
     labels: np.ndarray,
     gaps: dict[Section, np.ndarray],
     body_gap: np.ndarray,
-) -> np.ndarray:
-    """Which of `points` are this arm's skin, sleeve or jewellery."""
+) -> _Claim:
     metre = skeleton.figure.metre
     upper, lower = (skeleton.bones[section] for section in arm)
     reach = np.where(
@@ -81,10 +104,7 @@ def _on_arm(
         beside |= (gap < 0.06 * metre) & (reach > 0.5)
     skin = (labels == Label.SKIN) & (near | beside)
     cloth = among(labels, SLEEVED)
-
-    # Past the cuff, cloth beside the arm is the body's, seen around it.
-    steps = np.linspace(-0.3, 2.1, 25)
-    sleeve, bare = (np.histogram(reach[which], steps)[0] for which in (cloth & core, skin))
-    cuff = steps[np.argmax(np.cumsum([0, *(sleeve - 1.5 * bare)]))]
+    votes = (cloth & core) * np.where(body_gap > 0, 1, OVER_TRUNK) - 1.5 * skin
     jewellery = (labels == Label.ACCESSORIES) & near & (reach > 1.3)
-    return skin | jewellery | (cloth & near & (reach < cuff + 0.1) & (cuff > 0.1))
+    sleeved = np.histogram(reach, STEPS, weights=votes)[0]
+    return _Claim(skin | jewellery, cloth & near, reach, sleeved)

@@ -8,7 +8,8 @@ from wearwhere.core import Context, InputError
 from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
-from wearwhere.plugins.appearance_transfer.bones import WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.sections import assign_sections
 from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
 
 LABELS = {
@@ -105,8 +106,9 @@ def _divided(
     if not long.any():
         return figure
     labels = figure.labels.copy()
-    below = Skeleton(figure).level(pixel_grid(long.shape)[long]) > level
-    on_arms = among(LIMB_OF_PART[figure.parts[long]], (Limb.LEFT_ARM, Limb.RIGHT_ARM))
+    skeleton = Skeleton(figure)
+    below = skeleton.level(pixel_grid(long.shape)[long]) > level
+    on_arms = among(assign_sections(skeleton)[long], (*ARMS[0], *ARMS[1]))
     above = np.where(labels[long] == Label.DRESS, Label.TOP, labels[long])
     labels[long] = np.where(below & ~on_arms, Label.SKIRT, above)
     return replace(figure, labels=labels)

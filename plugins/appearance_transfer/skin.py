@@ -10,7 +10,9 @@ from wearwhere.hooks.labels import ALL_SKIN, Label, among
 LUMA = np.array([0.299, 0.587, 0.114])
 FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
+MOST_SHADE, MOST_TINT = 0.3, 0.025  # as log gains
 LIMB_RADIUS = 0.04  # metres
+SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
 
@@ -32,13 +34,26 @@ def typical_colour(colours: np.ndarray) -> np.ndarray:
 def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarray:
     """`colours` (H, W, 3) of typical colour `was`, with that made `tone`.
 
-    Mostly the shading is kept: scaling each channel alone would turn faint blotches garish.
+    Warm shadows keep skin alive, but brightened far, each channel's blotches would turn garish.
     """
     shading = np.outer(tone, LUMA) / (LUMA @ was)
     # Highlights stand out more on dark skin, and would glare if they were brightened with it.
     contrast = min(LUMA @ was / (LUMA @ tone), 1) ** 0.5
-    linear = contrast * (0.7 * shading + 0.3 * np.diag(tone / was))
+    hues = 0.3 + 0.6 * contrast**4
+    linear = contrast * ((1 - hues) * shading + hues * np.diag(tone / was))
     return cv2.transform(colours, np.column_stack([linear, (1 - contrast) * tone]))
+
+
+def with_detail(drawn: np.ndarray, real: np.ndarray, strength: np.ndarray) -> np.ndarray:
+    """`drawn` skin with the modelling of `real` skin, but not its blotches and hard shadows.
+
+    Both are (H, W, 3) uint8, and `strength` (H, W) runs from 0 to 1.
+    """
+    ratios = cv2.log(cv2.divide(real + np.float32(8), drawn + np.float32(8)))
+    light = cv2.transform(ratios, LUMA[None])
+    tints = (ratios - cv2.merge([light] * 3)).clip(-MOST_TINT, MOST_TINT)
+    ratios = tints + cv2.merge([MOST_SHADE * np.tanh(light / MOST_SHADE)] * 3)
+    return cv2.multiply(drawn, cv2.exp(ratios * cv2.merge([strength] * 3)), dtype=cv2.CV_8U)
 
 
 def roundness(limb: np.ndarray, metre: float) -> np.ndarray:

@@ -15,6 +15,8 @@ from wearwhere.plugins.appearance_transfer.pattern import Pattern
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
 WIDTHS = (0.68, 1.45)  # least and most source cloth for each unit of target
 MOST_TURN = 0.25  # of the half width: how far the middle may slide
+MOST_SWING = 0.07  # metres for each bone down the legs
+STRIDE = 0.7  # how much of the width that a stride gave the cloth is taken back
 STIFFNESS = 0.004
 
 
@@ -44,14 +46,20 @@ def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: flo
             anchors.append(here[0])
             places.append(there[0] + np.clip(0.6 * turn, -MOST_TURN, MOST_TURN) * there[1])
 
-    hips = np.hypot(*here[1]) / (np.hypot(*there[1]) + 1e-6)
+    hips = np.hypot(*there[1]) + 1e-6
+    natural = 0.5 * (np.hypot(*here[1]) / hips + 1 / zoom)
+    swing, scale = 0.0, natural
     for reach in (0.6, 1.0, 1.5, 2.0):
         here, there = _legs(ours, reach), _legs(theirs, reach)
-        legs, cloth = np.hypot(*there[1]), _cloth_width(source, *there)
-        # Loose cloth keeps its own width, unless the target's legs need more.
-        needed = np.hypot(*here[1]) / max(cloth, legs) if cloth else 0
-        scale = np.clip(max(0.5 * (hips + 1 / zoom), needed), 0, 1 / (zoom * WIDTHS[0]))
-        tie((here[0], here[1] * legs * scale / np.hypot(*here[1])), there)
+        own, legs = np.hypot(*here[1]), np.hypot(*there[1])
+        if edges := _cloth_edges(source, *there):
+            # It hangs around the target's legs, without the swing and spread of another stride.
+            most, cloth = MOST_SWING * reach * source.figure.metre, (edges[1] - edges[0]) / 2
+            swing = np.clip(sum(edges) / 2, -most, most)
+            at_rest = 1 - STRIDE * max(min(legs, cloth) - hips, 0) / cloth
+            scale = max(natural * at_rest, own / max(cloth, legs))
+        scale = min(scale, 1 / (zoom * WIDTHS[0]))
+        tie((here[0], here[1] * legs * scale / own), (there[0] + swing * there[1] / legs, there[1]))
     return spline(np.array(anchors), np.array(places), target.figure.metre, STIFFNESS)
 
 
@@ -100,11 +108,12 @@ def _legs(skeleton: Skeleton, reach: float) -> tuple[np.ndarray, np.ndarray]:
     return centre, half
 
 
-def _cloth_width(pattern: Pattern, centre: np.ndarray, half: np.ndarray) -> float:
-    """Half the width of what hangs around the legs there; 0 if nothing does."""
+def _cloth_edges(pattern: Pattern, centre: np.ndarray, half: np.ndarray) -> tuple[float, ...]:
+    """How far across from `centre` the cloth around the legs starts and ends, if there is any."""
     steps = np.arange(-0.5 * pattern.figure.metre, 0.5 * pattern.figure.metre)
     line = (centre + steps[:, None] * half / np.hypot(*half)).round().astype(int)
     columns, rows = line.clip(0, np.array(pattern.sections.shape[::-1]) - 1).T
     hangs = among(pattern.figure.labels[rows, columns], GARMENTS - {Label.BOTTOM})
     hangs &= pattern.sections[rows, columns] == Section.TRUNK
-    return float(np.ptp(steps[hangs])) / 2 if hangs.any() else 0
+    across = steps[hangs]
+    return (across[0], across[-1]) if len(across) and across[0] < 0 < across[-1] else ()

@@ -13,7 +13,7 @@ SURE = 0.75
 # In metres.
 HAND_REACH = 0.06
 ON_A_SHOE, SOLE_HEIGHT, LEAST_SHOE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
-APART, BELOW_KNEE = 0.12, 0.15
+APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.25
 
 
 def both(name: str) -> list[Joint]:
@@ -79,6 +79,7 @@ def _soles(mask: np.ndarray, window: Window, metre: float) -> list[np.ndarray]:
         region[region[:, 1] > region[:, 1].max() - SOLE_HEIGHT * metre].mean(axis=0)
         for region in regions
         if len(region) > (LEAST_SHOE * metre * window.scale) ** 2
+        and region[:, 1].max() > pixels[:, 1].max() - HIGHEST_STEP * metre
     ]
 
 

@@ -91,11 +91,9 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
     behind = np.column_stack([np.zeros(count, bool), ~ahead])[np.arange(count)[:, None], owners]
     at_table = inside & group.at(group.tables, points)
     # A table hides whoever is not nearer than all of the group.
-    tabled = (
-        ~ahead[:, : len(group.members)].all(axis=1)
-        if order == "auto"
-        else np.full(count, order == "back")
-    )
+    tabled = np.full(count, order != "front")
+    if order == "auto":
+        tabled &= ~ahead[:, : len(group.members)].all(axis=1)
     shows = inside & ~behind & ~(at_table & tabled[:, None])
 
     def share(mask: np.ndarray, of: np.ndarray) -> np.ndarray:

@@ -38,10 +38,7 @@ def render(context: Context, posed: Posed, seed: int) -> tuple[Rendering, np.nda
 
 def invented_in(posed: Posed, layout: np.ndarray) -> np.ndarray:
     """Where on the target's grid no piece has photographed pixels."""
-    real = np.zeros(layout.shape, bool)
-    for piece in posed.warp.pieces:
-        np.copyto(real[piece.area], piece.shown, where=piece.labels > 0)
-    return (layout > 0) & ~grown(real, 0.01 * posed.target.metre)
+    return (layout > 0) & ~grown(posed.warp.photographed(layout.shape), 0.01 * posed.target.metre)
 
 
 def with_refined_face(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Window, grow_box
+from wearwhere.core.imaging import Window, box_around
 from wearwhere.hooks.labels import Label, among
 from wearwhere.hooks.people import SEEN, Head, Joint
 from wearwhere.hooks.poses import POINTS, SHOULDERS, Pose
@@ -92,9 +92,7 @@ def _knee_drop(subject: Subject, pose: Pose, metre: float) -> float | None:
     hips, knees = (
         [Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("HIP", "KNEE")
     )
-    around = [
-        Window.over(grow_box((*point, 0, 0), 0.05 * metre), 8) for point in pose.points[knees]
-    ]
+    around = [Window.over(box_around(point[None], 0.05 * metre), 8) for point in pose.points[knees]]
     shows = [among(subject.labels.on(window), ON_LEGS).mean() > 0.4 for window in around]
     drops = (pose.points[knees, 1] - pose.points[hips, 1])[shows] / metre
     return float(drops.max()) if len(drops) else None

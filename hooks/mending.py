@@ -1,0 +1,124 @@
+"""Correcting the labels that would do harm in a move, where the fitted body shows them wrong."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import (
+    area_around,
+    area_grid,
+    closed,
+    grown,
+    spread_nearest,
+    touching,
+    without_specks,
+)
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, Label, Part, among
+from wearwhere.hooks.people import Joint
+
+SIDES = ("LEFT", "RIGHT")
+LARGEST_HAND = 0.14  # metres a side
+FOREARM, WRIST = 0.06, 0.06  # metres from each
+
+
+def mended(figure: Figure) -> Figure:
+    for mend in (
+        _with_trouser_legs,
+        _with_covered_head,
+        _glasses_as_face,
+        _with_whole_hands,
+        _hands_from_the_wrist,
+    ):
+        figure = mend(figure)
+    return figure
+
+
+def without_holes(figure: Figure) -> Figure:
+    """A badge or a zip that the parser left out must go with the garment that it is on."""
+    worn = among(figure.labels, GARMENTS)
+    inside = closed(figure.labels > 0, 0.035 * figure.metre) & grown(
+        figure.raster.mask, -0.02 * figure.metre
+    )
+    holes = inside & (figure.labels == 0) & ~figure.unseen
+    if not holes.any():
+        return figure
+    holes = touching(holes, grown(worn, 1))
+    return replace(
+        figure, labels=np.where(holes, spread_nearest(figure.labels, worn), figure.labels)
+    )
+
+
+def _with_trouser_legs(figure: Figure) -> Figure:
+    """A dress or skirt with daylight between its two shins is a jumpsuit, or wide trousers."""
+    skirted = among(figure.labels, (Label.DRESS, Label.SKIRT))
+    joints = figure.project(figure.fit.joints)
+    knees, ankles = ([Part[f"{s}_{end}"].joint for s in SIDES] for end in ("SHIN", "FOOT"))
+    shins = np.linspace(joints[knees], joints[ankles], 12)[1:-2]
+    ladder = np.linspace(shins[:, 0], shins[:, 1], 21, dtype=np.float32)
+    rungs = cv2.remap(figure.labels, ladder, None, cv2.INTER_NEAREST)
+    parted = among(rungs[[0, -1]], (Label.DRESS, Label.SKIRT, Label.BOTTOM)).all(axis=0)
+    if not skirted.any() or (parted & (rungs == 0).any(axis=0)).mean() < 0.5:
+        return figure
+    skirted[: max(round(joints[Part.LOWER_SPINE.joint, 1]), 0)] = False
+    skirted &= figure.parts <= Part.HEAD
+    return replace(figure, labels=np.where(skirted, np.uint8(Label.BOTTOM), figure.labels))
+
+
+def _with_covered_head(figure: Figure) -> Figure:
+    """With a hood or headscarf as headwear: changing clothes never uncovers someone's head."""
+    metre, keypoints = figure.metre, figure.project(figure.fit.keypoints)
+    area = area_around(figure.raster.parts == Part.HEAD, 0.1 * metre)
+    labels, head = figure.labels[area], figure.raster.parts[area] == Part.HEAD
+    eyes = keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0)
+    to_neck = figure.project(figure.fit.joints[Part.NECK.joint]) - eyes
+    down = (area_grid(area) - eyes) @ to_neck / (to_neck @ to_neck + 1e-6)
+    cloth, crown = (
+        among(labels, GARMENTS | {Label.HEADWEAR}),
+        grown(head, 0.03 * metre) & (down < 0),
+    )
+    cloth &= (labels == Label.HEADWEAR) | (figure.parts[area] <= Part.HEAD)  # not a raised sleeve
+    if (cloth & crown).sum() <= (labels[crown] == Label.HAIR).sum():
+        return figure
+    # A hat has hair or skin below it. Cloth that runs on from the crown is the same covering.
+    covering = np.zeros(figure.labels.shape, bool)
+    covering[area] = touching(cloth & (down < 1) & (figure.raster.parts[area] <= Part.HEAD), crown)
+    covering |= touching(figure.labels == Label.SCARF, grown(covering, 2))
+    return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), figure.labels))
+
+
+def _with_whole_hands(figure: Figure) -> Figure:
+    """The parser can split a hand between hand and arm, and a sleeve would then cover half."""
+    hands = figure.labels == Label.HANDS
+    skin = touching(hands | (figure.labels == Label.SKIN), hands)
+    whole = skin & ~without_specks(skin, (LARGEST_HAND * figure.metre) ** 2)
+    whole |= skin & closed(hands, 0.025 * figure.metre)
+    return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))
+
+
+def _hands_from_the_wrist(figure: Figure) -> Figure:
+    """It can also take a forearm for more hand, which no sleeve would cover."""
+    hands, labels = figure.labels == Label.HANDS, figure.labels.copy()
+    points, joints = np.argwhere(hands)[:, ::-1], figure.project(figure.fit.joints)
+    on_forearm, at_hand = np.zeros((2, len(points)), bool)
+    for side in SIDES:
+        elbow, wrist = (joints[Part[f"{side}_{name}"].joint] for name in ("FOREARM", "HAND"))
+        share = ((points - elbow) @ (wrist - elbow) / np.square(wrist - elbow).sum().clip(1)).clip(
+            0, 1
+        )
+        gaps = np.linalg.norm(points - elbow - share[:, None] * (wrist - elbow), axis=1)
+        on_forearm |= gaps < FOREARM * figure.metre
+        at_hand |= np.linalg.norm(points - wrist, axis=1) < WRIST * figure.metre
+        at_hand |= share == 1
+    labels[hands] = np.where(on_forearm & ~at_hand, Label.SKIN, Label.HANDS)
+    return replace(figure, labels=labels)
+
+
+def _glasses_as_face(figure: Figure) -> Figure:
+    """What is worn on the face goes with it: the eyes behind glasses cannot be invented."""
+    face, worn = figure.labels == Label.FACE, figure.labels == Label.ACCESSORIES
+    if not worn.any():
+        return figure
+    glasses = touching(worn, closed(face, 0.04 * figure.metre)) & grown(face, 0.04 * figure.metre)
+    return replace(figure, labels=np.where(glasses, np.uint8(Label.FACE), figure.labels))

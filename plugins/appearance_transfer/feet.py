@@ -1,0 +1,131 @@
+"""Shoes: which of the source's goes on each foot, where it stands, and the shin that meets it."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import area_grid, grown
+from wearwhere.hooks.figures import Section
+from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, Bone
+from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, ramp
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
+
+SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
+ANKLE, LEAST_FOOT, MOST_PULL = 0.12, 0.05, 0.12  # metres
+
+
+class Foot(NamedTuple):
+    """`collar` (2,) is where the shoe takes the leg in, on the target's grid, if it shows that."""
+
+    donor: Section
+    to_source: Map
+    collar: np.ndarray | None
+
+
+class _Shape(NamedTuple):
+    """A foot in metres, along and across the end of its shin. `sole` is how far along it ends."""
+
+    centre: np.ndarray
+    spread: np.ndarray
+    area: float
+    sole: float
+    ankle: float | None
+
+
+def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
+    """The source's shoe that looks most like this foot, and a nearly rigid map onto it.
+
+    Shoes come in mirrored pairs, so either one, either way round, is a candidate.
+    """
+    shin, metre = target.skeleton.bones[LEGS[side][1]], target.figure.metre
+    ours, pair = _shape(target, side), [_shape(source, each) for each in (0, 1)]
+    largest = max((shape.area for shape in pair if shape), default=1)
+
+    def cost(other: int, flip: int) -> float:
+        theirs, mirror = pair[other], np.diag([1, flip])
+        if theirs is None:
+            return 1
+        total = 0.004 * (other != side) + 0.003 * ((flip < 0) != (other != side))
+        total += 0.12 * max(0.85 - theirs.area / largest, 0)  # the other shoe hides some of it
+        if ours:
+            total += 0.3 * np.abs(mirror @ theirs.centre - ours.centre).sum()
+            total += np.abs(mirror @ theirs.spread @ mirror - ours.spread).sum()
+        return total
+
+    other, flip = min(((o, f) for o in (side, 1 - side) for f in (1, -1)), key=lambda c: cost(*c))
+    theirs, their_shin = pair[other], source.skeleton.bones[LEGS[other][1]]
+    to_source = leg = bone_map(shin, their_shin, zoom, flip * zoom)
+    if ours and theirs:
+        mirror = np.diag([1, flip])
+        unlike = mirror @ theirs.spread @ mirror @ np.linalg.inv(ours.spread)
+        squeeze = mirror @ np.diag(np.sqrt(np.diag(unlike).clip(0)).clip(*SQUEEZE))
+        linear = their_shin.frame.T @ squeeze @ shin.frame * zoom
+        # Sole on sole, so that it stands on the ground; and ankle on ankle, where both show.
+        here, there = (
+            (shape.sole, shape.centre[1] if None in (ours.ankle, theirs.ankle) else shape.ankle)
+            for shape in (ours, theirs)
+        )
+        start = shin.end + np.array(here) @ shin.frame * metre
+        place = their_shin.end + np.array(there) @ their_shin.frame * source.figure.metre
+        to_source = blended(
+            leg,
+            lambda points: (points - start) @ linear.T + place,
+            lambda points: ramp(
+                shin.coordinates(points)[0] - shin.length, -0.3 * metre, -0.05 * metre
+            ),
+        )
+    collar = _collar(source, LEGS[other][1])
+    if collar is None:
+        return Foot(FEET[other], to_source, None)
+    grid = area_grid(shin.area(0.2 * metre, target.sections.shape))[::2, ::2]
+    misses = np.linalg.norm(to_source(grid) - collar, axis=2)
+    landed = grid[misses == misses.min()][0] if misses.size and misses.min() < 4 * zoom else None
+    return Foot(FEET[other], to_source, landed)
+
+
+def into_shoe(to_source: Map, foot: Foot, source: Pattern, donor: Section, shin: Bone) -> Map:
+    """The map of a `shin`, drawn out or bent until the `donor`'s ends where the shoe starts."""
+    collar, metre = _collar(source, donor), source.figure.metre
+    if collar is None or foot.collar is None:
+        return to_source
+    pull = (collar - to_source(foot.collar[None, None])[0, 0]).clip(
+        -MOST_PULL * metre, MOST_PULL * metre
+    )
+    end = max(float(shin.coordinates(foot.collar)[0]), shin.length / 2)
+    return lambda points: (
+        to_source(points) + pull * (shin.coordinates(points)[0] / end).clip(0, 1)[..., None]
+    )
+
+
+def _collar(pattern: Pattern, shin: Section) -> np.ndarray | None:
+    """The middle of the line on which a shin meets its foot."""
+    area = pattern.skeleton.bones[shin].area(0.2 * pattern.figure.metre, pattern.sections.shape)
+    sections = pattern.sections[area]
+    if not sections.size:
+        return None
+    meeting = grown(sections == shin, 2) & (sections == FEET[shin == Section.RIGHT_SHIN])
+    return area_grid(area)[meeting].mean(axis=0) if meeting.sum() > 8 else None
+
+
+def _shape(pattern: Pattern, side: int) -> _Shape | None:
+    shin, metre = pattern.skeleton.bones[LEGS[side][1]], pattern.figure.metre
+
+    def points_of(section: Section) -> np.ndarray:
+        pixels = cv2.findNonZero((pattern.sections == section).view(np.uint8))
+        return (
+            np.zeros((0, 2))
+            if pixels is None
+            else (pixels.reshape(-1, 2) - shin.end) @ shin.frame.T / metre
+        )
+
+    foot = points_of(FEET[side])
+    leg = np.vstack([foot, points_of(LEGS[side][1])])
+    foot = foot[foot[:, 0] > 0]
+    if len(foot) < (LEAST_FOOT * metre) ** 2 + 3:
+        return None
+    across = leg[np.abs(leg[:, 0] + 0.02) < 0.015, 1]
+    ankle = float(across.mean()) if len(across) and 0.3 * ANKLE < np.ptp(across) < ANKLE else None
+    variances, axes = np.linalg.eigh(np.cov(foot.T))
+    spread = axes @ np.diag(np.sqrt(variances + 1e-5)) @ axes.T
+    return _Shape(foot.mean(axis=0), spread, len(foot), np.percentile(foot[:, 0], 98), ankle)

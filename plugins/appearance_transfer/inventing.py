@@ -1,0 +1,69 @@
+"""What neither photo shows: a smooth guess at its colours, and cloth quilted to follow a guess."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import Area, area_around, grown, spread_nearest, spread_smoothly
+from wearwhere.core.imaging.quilt import plan_quilt
+from wearwhere.hooks.labels import ALL_SKIN, among
+from wearwhere.plugins.appearance_transfer.canvas import Canvas
+from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
+
+BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
+DONOR_REACH, LEAST_DONORS = 50, 100  # working pixels
+
+
+def continued(
+    colours: np.ndarray,
+    hole: np.ndarray,
+    real: np.ndarray,
+    labels: np.ndarray,
+    fallback: np.ndarray,
+) -> np.ndarray:
+    """`colours` (H, W, 3) uint8 with each garment's `real` ones spread into its part of `hole`."""
+    guess = colours.copy()
+    for area, missing, donors in _gaps(hole, real, labels):
+        spread = spread_smoothly(colours[area], donors) if donors.any() else fallback[area]
+        cv2.copyTo(spread.astype(np.uint8), missing.view(np.uint8), guess[area])
+    return guess
+
+
+def invent(
+    canvas: Canvas,
+    guess: np.ndarray,
+    hole: np.ndarray,
+    real: np.ndarray,
+    labels: np.ndarray,
+    trust: float,
+    seed: int,
+) -> None:
+    """Paint `hole`. Skin is the `guess` itself, and cloth follows it as far as `trust`, 0 to 1."""
+    if (skin := hole & among(labels, ALL_SKIN)).any():
+        area = area_around(skin, 2 * OVERHANG)
+        colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
+        canvas.lay(area, canvas.enlarged(area, colours), skin[area])
+    for area, missing, donors in _gaps(hole & ~skin, real, labels):
+        reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
+        own = spread_nearest(guess[area], missing | donors)
+        colours, (window, pixels) = canvas.enlarged(area, own).copy(), canvas.under(area)
+        for radius in BLOCK_RADII:
+            if quilt := plan_quilt(own, reach & ~donors, donors, grid, radius, seed, trust=trust):
+                quilt.draw(pixels, colours, grid.carry(reach, window), window)
+                break
+        canvas.lay(area, colours, missing)
+
+
+def _gaps(
+    hole: np.ndarray, real: np.ndarray, labels: np.ndarray
+) -> Iterator[tuple[Area, np.ndarray, np.ndarray]]:
+    """For each label in `hole`: an area, and in it the hole and the real pixels to fill it from."""
+    for label in np.flatnonzero(np.bincount(labels[hole])):
+        missing, donors = hole & (labels == label), real & (labels == label)
+        if np.count_nonzero(donors) < LEAST_DONORS:
+            donors = real & (MATERIAL.take(labels) == MATERIAL[label])
+        area = area_around(missing, DONOR_REACH)
+        if np.count_nonzero(donors[area]) < 4 * LEAST_DONORS:
+            area = area_around(missing | donors, 2 * OVERHANG)
+        yield area, missing[area], grown(donors[area], -1)

@@ -1,0 +1,108 @@
+"""HAS's examples: pieces of street photos, with skin and cloth hidden as a transfer hides them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from training.exercises import LEAST_FIT
+from training.loop import DEVICE
+from training.parser_data import kept
+from training.street import all_photos
+from wearwhere.core import Host, InputError
+from wearwhere.core.imaging import area_around, read_photo
+from wearwhere.hooks.choice import choose
+from wearwhere.hooks.confidence import fit_score
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
+from wearwhere.hooks.staging import as_target
+from wearwhere.plugins.appearance_transfer.has_inputs import PIXELS_PER_METRE, body_planes, describe
+from wearwhere.plugins.appearance_transfer.inventing import continued
+from wearwhere.plugins.appearance_transfer.skin import skin_tone
+
+SIDE = 112
+NECK, LIMB, CLOTH = 0.35, 0.2, 0.45  # what the examples are centred on
+
+
+class Sitter(NamedTuple):
+    """One person at HAS's scale, model-labelled. `spots` are rows and columns of the three."""
+
+    pixels: np.ndarray
+    labels: np.ndarray
+    body: np.ndarray
+    tone: np.ndarray
+    spots: tuple[np.ndarray, ...]
+
+
+def sitters(data: Path, work: Path, measuring: bool) -> list[Sitter]:
+    host, paths = Host(cache=False), all_photos(data, measuring)
+    found = [
+        kept(work / f"sitters/{p.stem}.pkl", lambda p=p: _sitter(host, p)) for p in tqdm(paths)
+    ]
+    return [sitter for sitter in found if sitter]
+
+
+def _sitter(host: Host, path: Path) -> Sitter | None:
+    try:
+        figure = as_target(choose(host.context(), read_photo(path), None))
+    except InputError:
+        return None
+    tone = skin_tone(figure)
+    if tone is None or fit_score(figure) < LEAST_FIT:
+        return None
+    grid = figure.window.part(area_around(figure.labels > 0, 0.2 * figure.metre))
+    grid = grid.resized(PIXELS_PER_METRE / figure.metre)
+    labels = figure.window.carry(figure.labels, grid)
+    body = cv2.merge([figure.window.carry(p, grid, True) for p in cv2.split(body_planes(figure))])
+    skin, on_limb = among(labels, BARE), body[..., 1:3].any(axis=2)
+    masks = skin & ~on_limb, skin & on_limb, among(labels, GARMENTS)
+    spots = tuple(4 * np.argwhere(mask[::4, ::4]).astype(np.int16) for mask in masks)
+    fits = min(grid.shape) >= SIDE
+    return Sitter(figure.photo.view(grid), labels, body, tone, spots) if fits else None
+
+
+def batch(people: list[Sitter], count: int, step: int) -> torch.Tensor:
+    """(count, CHANNELS + 3, SIDE, SIDE): the input, then the answer."""
+    random = np.random.default_rng(step)
+    examples = np.stack([_example(people, random) for _ in range(count)])
+    return torch.tensor(examples, device=DEVICE).permute(0, 3, 1, 2).float()
+
+
+def _example(people: list[Sitter], random: np.random.Generator) -> np.ndarray:
+    kind, sitter = random.choice(3, p=(NECK, LIMB, CLOTH)), None
+    while sitter is None or len(sitter.spots[kind]) < random.uniform(1, 40):
+        sitter = people[random.integers(len(people))]
+    spot = sitter.spots[kind][random.integers(len(sitter.spots[kind]))]
+    y, x = (spot - SIDE // 2 + random.integers(-16, 17, 2)).clip(
+        0, np.subtract(sitter.labels.shape, SIDE)
+    )
+    way = random.choice([-1, 1])
+    pixels, labels, body = (
+        np.ascontiguousarray(each[y : y + SIDE, x : x + SIDE][:, ::way]) for each in sitter[:3]
+    )
+    gains = np.exp(random.normal(-0.1, 0.2) + random.normal(0, 0.04, 3))
+    pixels = cv2.transform(pixels, np.diag(gains))
+
+    strokes = _strokes(random)
+    # A new neckline bares all the skin below a ragged line, or all of it.
+    ragged = np.interp(np.arange(SIDE), (0, SIDE / 2, SIDE), random.normal(40, 30, 3))
+    bared = np.arange(SIDE)[:, None] > ragged - SIDE * (random.random() < 0.4)
+    skin = among(labels, BARE) & (strokes if random.random() < 0.3 else bared)
+    cloth = (
+        among(labels, GARMENTS | {Label.SHOES}) & strokes & (random.random() < 0.4 + (kind == 2))
+    )
+    plain = np.full_like(pixels, cv2.mean(pixels, labels)[:3])
+    guess = continued(pixels, cloth, ~cloth, labels, plain)
+    guess[skin] = (sitter.tone * gains * np.exp(random.normal(0, 0.02))).clip(0, 255)
+    return np.dstack([describe(guess, skin | cloth, labels, body), cv2.copyTo(pixels, labels)])
+
+
+def _strokes(random: np.random.Generator) -> np.ndarray:
+    """Like straps, hair, arms and bags."""
+    cover = np.zeros((SIDE, SIDE), np.uint8)
+    for _ in range(random.integers(1, 4)):
+        points = SIDE / 2 + random.normal(0, 22, 2) + random.normal(0, (14, 28), (3, 2))
+        cv2.polylines(cover, [points.astype(np.int32)], False, 1, int(random.uniform(2, 5.5) ** 2))
+    return cover.view(bool)
