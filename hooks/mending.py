@@ -10,6 +10,7 @@ from wearwhere.core.imaging import (
     area_grid,
     closed,
     grown,
+    nearest_in,
     spread_nearest,
     touching,
     without_specks,
@@ -18,6 +19,7 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, Part, among
 from wearwhere.hooks.people import Joint
 
+LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
 SIDES = ("LEFT", "RIGHT")
 LARGEST_HAND = 0.14  # metres a side
 FOREARM, WRIST = 0.06, 0.06  # metres from each
@@ -58,12 +60,36 @@ def _with_trouser_legs(figure: Figure) -> Figure:
     shins = np.linspace(joints[knees], joints[ankles], 12)[1:-2]
     ladder = np.linspace(shins[:, 0], shins[:, 1], 21, dtype=np.float32)
     rungs = cv2.remap(figure.labels, ladder, None, cv2.INTER_NEAREST)
-    parted = among(rungs[[0, -1]], (Label.DRESS, Label.SKIRT, Label.BOTTOM)).all(axis=0)
+    parted = among(rungs[[0, -1]], (Label.DRESS, Label.SKIRT)).all(axis=0)
     if not skirted.any() or (parted & (rungs == 0).any(axis=0)).mean() < 0.5:
         return figure
     skirted[: max(round(joints[Part.LOWER_SPINE.joint, 1]), 0)] = False
     skirted &= figure.parts <= Part.HEAD
     return replace(figure, labels=np.where(skirted, np.uint8(Label.BOTTOM), figure.labels))
+
+
+def without_cloth_in_hair(figure: Figure) -> Figure:
+    """Between locks, cloth is too dark to tell by its brightness, but it keeps its hue."""
+    hair, reach = figure.labels == Label.HAIR, LOCKS * figure.metre
+    area = area_around(hair, reach / 2)
+    labels, hair = figure.labels.copy(), hair[area]
+    cloth = grown(among(labels[area], GARMENTS), -2)
+    if not cloth.any():
+        return figure
+    nearest, distance = nearest_in(cloth)
+    if not (clear := hair & (distance > reach)).any():
+        return figure
+    logs = cv2.log(cv2.blur(figure.pixels[area], (3, 3)) + np.float32(20))
+    hues = cv2.transform(logs, np.array([[1.0, -1, 0], [0, -1, 1]]))
+    theirs = cv2.blur(hues, (5, 5)).reshape(-1, 2).take(nearest, axis=0)
+    from_hair, from_cloth = (
+        cv2.magnitude(*cv2.split(hues - own)) for own in (np.median(hues[clear], axis=0), theirs)
+    )
+    usual = max(np.percentile(from_hair[clear], 97), LEAST_HUE)
+    found = hair & ~clear & (from_hair > usual) & (from_cloth < from_hair)
+    found = touching(closed(found, 1) & hair, grown(cloth, 4))
+    labels[area][found] = labels[area].take(nearest)[found]
+    return replace(figure, labels=labels)
 
 
 def _with_covered_head(figure: Figure) -> Figure:

@@ -11,7 +11,7 @@ from wearwhere.core.imaging import (
     join_boxes,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.mending import mended, without_holes
+from wearwhere.hooks.mending import mended, without_cloth_in_hair, without_holes
 from wearwhere.hooks.subjects import Subject
 
 WORKING_SIZE = 600
@@ -22,7 +22,7 @@ def as_target(subject: Subject) -> Figure:
     """With room for a wider outfit."""
     box = grow_box(subject.extent, TARGET_ROOM * subject.fit.pixels_per_metre)
     window = Window.over(intersect_boxes(box, subject.photo.box), WORKING_SIZE, enlarge=True)
-    return without_holes(_figure(subject, subject.photo, window))
+    return without_cloth_in_hair(without_holes(_figure(subject, subject.photo, window)))
 
 
 def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:

@@ -59,7 +59,11 @@ def _with_feet_in_shoes(joints: Joints, labels: Labels) -> Joints:
     for leg, other in (legs, legs[::-1]):
         here, there = points[leg[2:]].mean(axis=0), points[other[2:]].mean(axis=0)
         free = [sole for sole in soles if _gaps([here, there], sole).min() > APART * metre]
-        if _gaps(pixels, here).min() < ON_A_SHOE * metre:
+        if len(soles) == 2:  # one each, whichever way round is nearer
+            near, far = (np.square(_gaps(soles, foot)) for foot in (here, there))
+            own = soles[(near + far[::-1]).argmin()]
+            choices = [own] if np.hypot(*(own - here)) > SOLE_HEIGHT * metre else []
+        elif _gaps(pixels, here).min() < ON_A_SHOE * metre:
             choices = free if np.hypot(*(here - there)) < APART * metre else []
         else:  # a shoe that the other foot has may be both shoes, if this foot is short of it
             choices = [sole for sole in soles if np.hypot(*(sole - there)) > SOLE_HEIGHT * metre]
