@@ -78,17 +78,21 @@ def lay_pixels(
     body_colours: np.ndarray,
     window: Window,
     seed: int,
+    whole: bool,
 ) -> Painting:
     """Moving the real pixels.
 
     As `synthesise`, but with no network: every way of synthesising or rendering starts from this.
+    Unless it is wanted `whole`, the caller will paint what is marked as invented.
     """
 
 
-def laid(context: Context, *inputs: object) -> Painting:
+def laid(context: Context, *inputs: object, whole: bool = True) -> Painting:
     """The answer to `lay_pixels`, for its inputs in order."""
     names = list(inspect.signature(lay_pixels).parameters)[1:]
-    painting: Painting = context.call("lay_pixels", **dict(zip(names, inputs, strict=True)))
+    painting: Painting = context.call(
+        "lay_pixels", **dict(zip(names, (*inputs, whole), strict=True))
+    )
     return painting
 
 

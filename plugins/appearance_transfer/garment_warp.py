@@ -52,13 +52,9 @@ def warp_garments(
     correspondence: Correspondence,
     moved: frozenset[Label],
 ) -> Warp:
-
-    def cut_out() -> tuple[Pattern, dict[Section, Piece]]:
-        pattern = Pattern.of(context, source)
-        return pattern, {section: pattern.piece(section, lying_over(moved)) for section in Section}
-
-    cut, ours = context.together(cut_out, lambda: Pattern.of(context, target))
-    theirs, pieces = cut
+    theirs, ours = context.each(lambda figure: Pattern.of(context, figure), (source, target))
+    cut = context.each(lambda section: theirs.piece(section, lying_over(moved)), list(Section))
+    pieces = {piece.section: piece for piece in cut}
     outline = grown((target.labels == 0) & ~target.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
     # Far from the body a coat's outline is its own, and cloth drawn out to it looks padded.

@@ -44,7 +44,9 @@ def synthesise(
     seed: int,
 ) -> Painting:
     painting, body = context.together(
-        lambda: laid(context, source, target, warp, layout, moved, body_colours, window, seed),
+        lambda: laid(
+            context, source, target, warp, layout, moved, body_colours, window, seed, whole=False
+        ),
         lambda: body_planes(target),
     )
     labels, metre = layout.on(target.window), target.metre

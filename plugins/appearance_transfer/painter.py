@@ -48,6 +48,7 @@ def lay_pixels(
     body_colours: np.ndarray,
     window: Window,
     seed: int,
+    whole: bool,
 ) -> Painting:
     labels = layout.on(target.window)
     kept = target.kept_in(labels, moved)
@@ -82,6 +83,8 @@ def lay_pixels(
             colours = retoned(colours, tones[1], tones[0])
         canvas.lay(area, colours, own_hands[area])
     holes = new & ~done & ~own_hands
+    if not whole:
+        return Painting(canvas.pixels, window, holes)
     real = done | (grown(kept, -2) & ~canvas.reached)
     skin = materials == Label.SKIN
     bared = holes & skin & (tone is not None)
