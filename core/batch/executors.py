@@ -33,6 +33,8 @@ class LocalPool:
         cores = cv2.getNumThreads()
         self.slots = max(min(workers or min(cores, MOST_WORKERS), jobs), 1)
         self._settings = options, max(cores // self.slots, 1)
+        # For the workers. glibc gives threads heaps of their own, and each grows to the peak.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")
         self._pool = self._new_pool()
 
     def submit(self, job: Job) -> Future[Outcome]:
