@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from wearwhere.core.files import private_folder, written_whole
+from wearwhere.core.files import private_folder
 
 MOST_BYTES = 256 * 2**20
 SUFFIX = ".stage1"  # the format's version
@@ -40,8 +40,8 @@ class StageCache:
         with suppress(OSError, pickle.PicklingError, AttributeError):
             private_folder(self.folder)
             if self._is_private():
-                with written_whole(self.folder / (key + SUFFIX)) as partial:
-                    partial.write_bytes(zlib.compress(pickle.dumps(value), 1))
+                # In place: half an entry fails its checksum, and is only a miss.
+                (self.folder / (key + SUFFIX)).write_bytes(zlib.compress(pickle.dumps(value), 1))
                 self._grew = True
 
     def trim(self) -> None:

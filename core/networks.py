@@ -56,6 +56,8 @@ def _load(path: Path, provider: str) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = cv2.getNumThreads()
     # Workers that spin would take the cores from the stage that runs beside this one.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Its pools keep the most that any size of input needed, and ours are of every size.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     session = onnxruntime.InferenceSession(path, options, providers=list({provider: 0, CPU: 0}))
     if provider not in session.get_providers():  # it falls back to the CPU with only a log line
         raise InputError(f"ONNX Runtime could not start {provider}: check its drivers")

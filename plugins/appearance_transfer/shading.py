@@ -10,6 +10,7 @@ from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
 ON_TOP = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR, Label.HANDS, Label.BAG})
 # Each is how dark it gets, then its softness and its drop in metres.
 UNDER_HEM, UNDER_THING, UNDER_SOLE = (0.75, 0.012, 0.008), (0.6, 0.011, 0.006), (1.0, 0.006, 0.005)
+UNSEEN = 0.03  # a fainter shadow would change pixels for nothing
 SOLE_REACH = 0.016  # metres
 
 
@@ -32,7 +33,7 @@ def contact_shadows(target: Figure, layout: np.ndarray, new: np.ndarray) -> np.n
                 cv2.blur(casting.astype(np.float32), (side, side), None, anchor), (side, side)
             )
             np.maximum(darkness[area], strength * shadow**1.3 * receiving, out=darkness[area])
-    return cv2.blur(darkness, (3, 3))
+    return (cv2.blur(darkness, (3, 3)) - UNSEEN).clip(0)
 
 
 def _above(mask: np.ndarray, reach: float) -> np.ndarray:
