@@ -68,10 +68,10 @@ def test_a_damaged_prepared_model_is_made_again(host, photos, dressed, tmp_path)
         tmp_path / "models",
         ignore=shutil.ignore_patterns("vgg*", "detr*", "incep*", "sam2*"),
     )
-    (prepared,) = models.glob("*.onnx")
-    with prepared.open("r+b") as file:
-        file.seek(5_000_000)
-        file.write(bytes(4096))
+    for prepared in models.glob("*.onnx"):
+        with prepared.open("r+b") as file:
+            file.seek(5_000_000)
+            file.write(bytes(4096))
     done = run("transfer", *photos, "-o", tmp_path / "out.png", "--models", models, "--no-cache")
     assert "Preparing the model" in done.stderr
     assert np.array_equal(pixels(tmp_path / "out.png"), dressed.image)

@@ -90,10 +90,11 @@ def _within_limit(image: Image.Image, name: str) -> Image.Image:
 
 
 def _widen_key(image: Image.Image) -> None:
-    """Pillow widens a PNG's 2- and 4-bit greys to 8 bits, but not its transparent grey."""
+    """Pillow widens a PNG's 2- and 4-bit greys, but only newer ones widen its transparent grey."""
     for tile in getattr(image, "tile", ()):
-        if tile.args in ("L;2", "L;4") and "transparency" in image.info:
-            image.info["transparency"] *= 85 if tile.args == "L;2" else 17
+        white = 3 if tile.args == "L;2" else 15
+        if tile.args in ("L;2", "L;4") and image.info.get("transparency", 255) <= white:
+            image.info["transparency"] *= 255 // white
 
 
 def _eight_bit(image: Image.Image) -> np.ndarray:
