@@ -11,6 +11,7 @@ from wearwhere.core.imaging import (
     closed,
     grown,
     nearest_in,
+    opened,
     spread_nearest,
     touching,
     without_specks,
@@ -27,9 +28,11 @@ FOREARM, WRIST = 0.06, 0.06  # metres from each
 
 def mended(figure: Figure) -> Figure:
     for mend in (
+        _with_one_lower_garment,
         _with_trouser_legs,
         _with_covered_head,
         _glasses_as_face,
+        _with_clean_chin,
         _with_whole_hands,
         _hands_from_the_wrist,
     ):
@@ -51,6 +54,20 @@ def without_holes(figure: Figure) -> Figure:
     return replace(
         figure, labels=np.where(holes, spread_nearest(figure.labels, worn), figure.labels)
     )
+
+
+def _with_one_lower_garment(figure: Figure) -> Figure:
+    """No skirt starts below trousers, so the two are one garment, and the larger part names it."""
+    trousers, skirted = (
+        figure.labels == Label.BOTTOM,
+        among(figure.labels, (Label.DRESS, Label.SKIRT)),
+    )
+    if not trousers.any() or not skirted.any():
+        return figure
+    under = skirted & np.maximum.accumulate(trousers, axis=0)
+    over = trousers & np.maximum.accumulate(skirted[::-1], axis=0)[::-1]
+    wrong, label = (over, Label.SKIRT) if under.sum() > over.sum() else (under, Label.BOTTOM)
+    return replace(figure, labels=np.where(wrong, np.uint8(label), figure.labels))
 
 
 def _with_trouser_legs(figure: Figure) -> Figure:
@@ -140,6 +157,13 @@ def _hands_from_the_wrist(figure: Figure) -> Figure:
         at_hand |= share == 1
     labels[hands] = np.where(on_forearm & ~at_hand, Label.SKIN, Label.HANDS)
     return replace(figure, labels=labels)
+
+
+def _with_clean_chin(figure: Figure) -> Figure:
+    """Every pixel of a face is kept, so its specks on the neck would show through a new collar."""
+    face = figure.labels == Label.FACE
+    specks = face & ~opened(face, 2) & grown(figure.labels == Label.SKIN, 3)
+    return replace(figure, labels=np.where(specks, np.uint8(Label.SKIN), figure.labels))
 
 
 def _glasses_as_face(figure: Figure) -> Figure:

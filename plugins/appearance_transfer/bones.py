@@ -13,6 +13,7 @@ from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
 SIDES = ("LEFT", "RIGHT")
 ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side in SIDES)
 LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
+SHINS = tuple(leg[1] for leg in LEGS)
 FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction

@@ -5,7 +5,7 @@ import numpy as np
 from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Part, among
-from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS
+from wearwhere.plugins.appearance_transfer.bones import FEET, SHINS
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
@@ -45,7 +45,7 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         if _needs_hand(pattern, piece):
             np.copyto(dressed, theirs, where=(theirs == Label.HANDS) & replaced)
     elif section in FEET:
-        np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS) & (old > 0))
+        np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS))
     return np.where((dressed == 0) & bare, old, dressed)
 
 
@@ -79,17 +79,18 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
     flesh = (gap < -2 * PADDING * metre) | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
     flesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
     steps = (along.clip(0, None) / 3).astype(np.intp)
-    theirs = among(piece.labels, BARE)
+    wrist = (piece.labels == Label.HANDS) & (along < bone.length + 0.05 * metre) & replaced
+    theirs = among(piece.labels, BARE) | wrist
     shown, whole, given, clothed = (
         np.bincount(steps[mask], minlength=steps.max() + 1)
         for mask in (bare, flesh, piece.labels > 0, flesh & replaced)
     )
     covered = (shown < 0.7 * whole) & (clothed > 0) | (whole == 0) & (shown == 0)
-    theirs &= replaced | ((figure.labels[area] == 0) & grown(replaced, 4 * PADDING * metre))
-    lacking = given < 0.7 * whole
-    reached = np.flatnonzero((given > 0.25 * whole) & (whole > 0)).max(initial=0)
-    if section in (leg[1] for leg in LEGS) and 3 * reached > 0.4 * bone.length:
-        lacking[reached:] = False  # it ends in the shoe
+    covered |= (section in SHINS) & (clothed > shown)
+    theirs &= replaced | (figure.labels[area] == 0)
+    # A shin that the source shows is bent to meet the shoe, away from where the fit has it.
+    bent = section in SHINS and given.sum() > 0.5 * whole.sum()
+    lacking = (given < 0.7 * whole) & (not bent)
     # An arm is often half behind the trunk in the source, so its core is always there.
     core = (gap < -2 * PADDING * metre) & (section < Section.LEFT_THIGH)
     return (theirs | flesh & replaced & (core | lacking.take(steps))) & covered.take(steps)

@@ -46,7 +46,8 @@ def warp_layout(
     # What stays gives way only to something new. A bare foot goes with its old shoe.
     stays = (old > 0) & ~among(old, moved)
     stays &= ~(among(pattern.sections, FEET) & (layout == 0) & (Label.SHOES in moved))
-    layout *= among(layout, moved) | among(old, moved) | (layout == old)
+    bared = (old == 0) & (layout == Label.LEGS) & (Label.SHOES in moved)  # it goes to its shoe
+    layout *= among(layout, moved) | among(old, moved) | (layout == old) | bared
     on_head = among(layout, moved & (ON_HEAD | {Label.ACCESSORIES}) - {Label.FACE})
     on_top &= ~(on_head & (pattern.sections == Section.HEAD) & (old != Label.FACE))
     layout = np.where(on_top | (stays & ~among(layout, moved - ALL_SKIN)), old, layout)

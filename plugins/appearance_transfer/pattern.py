@@ -18,7 +18,15 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, LEGS, WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import (
+    ARMS,
+    CROTCH,
+    FEET,
+    LEGS,
+    SHINS,
+    WAIST,
+    Skeleton,
+)
 from wearwhere.plugins.appearance_transfer.fields import read_at
 from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
@@ -34,7 +42,7 @@ LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
-SHADOW, WISP, STROKE, CARRIED = 0.007, 0.06, 0.02, 0.05  # metres
+SHADOW, WISP, STROKE, CARRIED, SNUG = 0.007, 0.06, 0.02, 0.05, 0.025  # metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
@@ -174,7 +182,7 @@ class Pattern:
             & within
             & ((gap < 0.01 * metre) | self._straight(limb))
         )
-        if limb in LEGS:
+        if section in SHINS:
             own &= ~_of_the_other_leg(own, sections, limb, gap, metre)
         shown = own & ~among(labels, lifted)
 
@@ -191,6 +199,8 @@ class Pattern:
         )
         hidden = beside & ~shown & (gap < 0.004 * metre) & ~(excess & (limb in ARMS))
         hidden &= along < bone.length if section == limb[1] else along > 0
+        if section in SHINS:  # it runs on into the shoe, which may be the other
+            hidden |= among(sections, FEET) & grown(shown, OVERLAP * metre) & (gap < 0)
         return area, np.where(hidden, beneath, labels * shown), shown
 
     def _straight(self, limb: tuple[Section, Section]) -> bool:
@@ -245,7 +255,8 @@ def _of_the_other_leg(
     if not meeting.any() or not free.any():
         return meeting
     ease = max(np.median(gap[free]), 0) + 0.008 * metre
-    return touching(own & (gap > ease), meeting) & grown(other, 0.1 * metre)
+    snug = ease < SNUG * metre  # wide trousers hang where they like
+    return touching(own & (gap > ease), meeting) & grown(other, 0.1 * metre) & snug
 
 
 def _beneath_on_trunk(

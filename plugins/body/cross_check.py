@@ -11,8 +11,8 @@ from wearwhere.hooks.people import Joint, Joints
 
 SURE = 0.75
 # In metres.
-HAND_REACH = 0.06
-ON_A_SHOE, SOLE_HEIGHT, LEAST_SHOE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
+HAND_REACH, FOREARM_REACH = 0.06, 0.42
+ON_A_SHOE, SOLE_HEIGHT, LEAST_SIDE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
 APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.25
 
 
@@ -21,7 +21,30 @@ def both(name: str) -> list[Joint]:
 
 
 def cross_checked(joints: Joints, labels: Labels) -> Joints:
-    return _with_feet_in_shoes(_without_imagined_hands(joints, labels), labels)
+    joints = _without_imagined_hands(_with_wrists_at_hands(joints, labels), labels)
+    return _with_feet_in_shoes(joints, labels)
+
+
+def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
+    """A hand that no wrist is near belongs to the arm whose wrist is near no hand."""
+    metre, points, confidence = (
+        joints.pixels_per_metre,
+        joints.points.copy(),
+        joints.confidence.copy(),
+    )
+    hands = _regions(labels.index == Label.HANDS, labels.window, LEAST_SIDE * metre)
+    arms = [list(arm) for arm in zip(*map(both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True)]
+    if not hands:
+        return joints
+    gaps = np.array([[_gaps(hand, points[arm[2]]).min() for arm in arms] for hand in hands]) / metre
+    for hand in (hand for hand, away in zip(hands, gaps, strict=True) if away.min() > APART):
+        centre = hand.mean(axis=0)
+        reaches = _gaps(points[both("ELBOW")], centre) / metre + (gaps.min(axis=0) < APART)
+        if reaches.min() < FOREARM_REACH:
+            elbow, *ends = arms[reaches.argmin()]
+            points[ends] = centre + np.outer((0.2, 0), points[elbow] - centre)
+            confidence[ends] = SURE
+    return replace(joints, points=points, confidence=confidence)
 
 
 def _without_imagined_hands(joints: Joints, labels: Labels) -> Joints:
@@ -76,15 +99,21 @@ def _with_feet_in_shoes(joints: Joints, labels: Labels) -> Joints:
 
 def _soles(mask: np.ndarray, window: Window, metre: float) -> list[np.ndarray]:
     """The middle of the lowest part of each sizeable region, in photo pixels."""
+    regions = _regions(mask, window, LEAST_SIDE * metre)
+    lowest = [region[:, 1].max() for region in regions]
+    return [
+        region[region[:, 1] > bottom - SOLE_HEIGHT * metre].mean(axis=0)
+        for region, bottom in zip(regions, lowest, strict=True)
+        if bottom > max(lowest) - HIGHEST_STEP * metre
+    ]
+
+
+def _regions(mask: np.ndarray, window: Window, least: float) -> list[np.ndarray]:
+    """The photo points (N, 2) of each region that would fill a square of `least` photo pixels."""
     owners = cv2.connectedComponents(mask.view(np.uint8))[1][mask]
     pixels = window.to_photo(np.argwhere(mask)[:, ::-1])
     regions = [pixels[owners == owner] for owner in np.unique(owners)]
-    return [
-        region[region[:, 1] > region[:, 1].max() - SOLE_HEIGHT * metre].mean(axis=0)
-        for region in regions
-        if len(region) > (LEAST_SHOE * metre * window.scale) ** 2
-        and region[:, 1].max() > pixels[:, 1].max() - HIGHEST_STEP * metre
-    ]
+    return [region for region in regions if len(region) > (least * window.scale) ** 2]
 
 
 def _gaps(points: np.ndarray | list[np.ndarray], to: np.ndarray) -> np.ndarray:
