@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from wearwhere.core.imaging import Area, Photo, Window, grown, opened
+from wearwhere.core.imaging import Area, Photo, Window, grown, opened, touching, without_specks
 from wearwhere.hooks.bodies import Fit, Raster
 from wearwhere.hooks.labels import Label, among
+
+LEAST_THING = 0.12  # metres a side
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,13 @@ class Figure:
     @cached_property
     def blocked(self) -> np.ndarray:
         """Where the body must be but does not show: behind furniture, a neighbour or the frame."""
-        return self.unseen | opened(self.raster.mask & (self.labels == 0), 0.03 * self.metre)
+        missing = opened(self.raster.mask & (self.labels == 0), 0.03 * self.metre)
+        return self.unseen | self.things(missing)
+
+    def things(self, gaps: np.ndarray) -> np.ndarray:
+        """Those of the mask `gaps` that are large, or in hand. The rest are errors of a label."""
+        held = touching(gaps, grown(self.labels == Label.HANDS, 3))
+        return held | without_specks(gaps, (LEAST_THING * self.metre) ** 2)
 
     @cached_property
     def relief(self) -> np.ndarray:

@@ -43,9 +43,7 @@ def mended(figure: Figure) -> Figure:
 def without_holes(figure: Figure) -> Figure:
     """A badge or a zip that the parser left out must go with the garment that it is on."""
     worn = among(figure.labels, GARMENTS)
-    enclosed = ~without_specks(~worn, (0.12 * figure.metre) ** 2)
-    enclosed &= ~touching(enclosed, figure.labels > 0)  # with a hand, it is something held
-    inside = closed(figure.labels > 0, 0.035 * figure.metre) | enclosed
+    inside = closed(figure.labels > 0, 0.035 * figure.metre) | ~figure.things(figure.labels == 0)
     inside &= grown(figure.raster.mask, -0.02 * figure.metre)
     holes = inside & (figure.labels == 0) & ~figure.unseen
     if not holes.any():
