@@ -15,7 +15,7 @@ from wearwhere.plugins.compositing import own_light
 from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
 
 WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
-HUE_SHARE, MOST_HUE = 0.8, 0.15
+HUE_SHARE, MOST_HUE = 0.7, 0.1
 BLACK_SHARE, MOST_BLACK = 0.8, 0.16
 SIZE = 400  # pixels along a photo's longer side
 
