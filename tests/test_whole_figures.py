@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from wearwhere.core.imaging import Photo, grown
-from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.figures import Figure, Section
 from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending import mended
 from wearwhere.hooks.palette import LABEL_COLOURS
@@ -81,3 +81,24 @@ def test_a_forearm_taken_for_a_hand_can_wear_a_sleeve(host):
     labels = mended(replace(figure, labels=mistaken)).labels
     assert (labels[forearms & ~grown(hands, 0.08 * figure.metre)] == Label.SKIN).all()
     assert (labels[hands] == Label.HANDS).all()
+
+
+@pytest.mark.parametrize(("words", "mirrored"), [("", True), ("AB", False)])
+def test_a_sleeve_stands_in_for_a_hidden_one_mirrored_unless_it_has_lettering(
+    host, words, mirrored
+):
+    context = host.context()
+    whole = mannequin(context)
+    pixels = whole.photo.pixels.copy()
+    y, x = np.argwhere(whole.parts == Part.LEFT_UPPER_ARM).mean(axis=0).astype(int).tolist()
+    for row, letter in enumerate(words):
+        cv2.putText(pixels, letter, (x - 6, y + 16 * row), 0, 0.5, (255, 255, 255), 2)
+    hidden = np.where(
+        LIMB_OF_PART[whole.parts] == Limb.RIGHT_ARM, np.uint8(Label.BAG), whole.labels
+    )
+    pair = {"source": replace(whole, photo=Photo(pixels), labels=hidden), "target": whole}
+    match = context.call("correspondence", **pair)
+    warp = context.call("warp_garments", **pair, correspondence=match, moved=OUTFIT)
+    (sleeve,) = (piece for piece in warp.pieces if piece.section == Section.RIGHT_UPPER_ARM)
+    assert sleeve.shown.sum() > 500
+    assert (np.gradient(sleeve.field[..., 0], axis=1)[sleeve.shown].mean() < 0) == mirrored

@@ -14,10 +14,9 @@ from wearwhere.core.imaging import (
     spread_nearest,
     touching,
     within_area,
-    without_specks,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.bones import (
     ARMS,
     CROTCH,
@@ -30,6 +29,7 @@ from wearwhere.plugins.appearance_transfer.bones import (
 from wearwhere.plugins.appearance_transfer.fields import read_at
 from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
+from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_leg
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
@@ -42,7 +42,7 @@ LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
-SHADOW, WISP, STROKE, CARRIED, SNUG = 0.007, 0.06, 0.02, 0.05, 0.025  # metres
+SHADOW, WISP, STROKE = 0.007, 0.06, 0.02  # metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
@@ -116,8 +116,8 @@ class Pattern:
             shown &= ~stray
 
         hanging = shown & (level > WAIST) & among(labels, GARMENTS - {Label.BOTTOM})
-        carried = self._carried(hanging, area)
-        shown, hanging = shown & ~carried, hanging & ~carried
+        worn = ~carried(skeleton, hanging, area)
+        shown, hanging = shown & worn, hanging & worn
         drape = np.zeros(labels.shape, np.uint8)
         if hanging.any():
             hips = (gap == 0) & (level > WAIST) & (level < 0)
@@ -147,23 +147,6 @@ class Pattern:
         hangs |= ~among(result, SLEEVED)
         return area, result * hangs, shown & hangs
 
-    def _carried(self, hanging: np.ndarray, area: Area) -> np.ndarray:
-        """What hangs out on one side of the legs alone is a bag, or a coat over the arm."""
-        figure, margin = self.figure, CARRIED * self.figure.metre
-        body = self.skeleton.trunk[area] | (
-            LIMB_OF_PART.take(figure.raster.parts[area]) >= Limb.LEFT_LEG
-        )
-        columns = np.arange(body.shape[1])
-        left, right = body.argmax(axis=1), len(columns) - body[:, ::-1].argmax(axis=1)
-        on_left = columns < (left + right)[:, None] / 2
-        beyond = (columns < left[:, None] - margin) | (columns > right[:, None] + margin)
-        # Whatever hides the other side may hide the rest of a real garment.
-        other = hanging | figure.blocked[area] | (figure.labels[area] == Label.BAG)
-        lefts, rights = ((other & side).any(axis=1)[:, None] for side in (on_left, ~on_left))
-        out = hanging & beyond & np.where(on_left, ~rights, ~lefts) & body.any(axis=1)[:, None]
-        out = without_specks(out, (2 * margin) ** 2)
-        return hanging & grown(out, 2 * margin) & ~body if out.any() else out
-
     def _limb(
         self, section: Section, lifted: frozenset[Label]
     ) -> tuple[Area, np.ndarray, np.ndarray]:
@@ -183,7 +166,7 @@ class Pattern:
             & ((gap < 0.01 * metre) | self._straight(limb))
         )
         if section in SHINS:
-            own &= ~_of_the_other_leg(own, sections, limb, gap, metre)
+            own &= ~of_the_other_leg(own, sections, limb, gap, metre)
         shown = own & ~among(labels, lifted)
 
         profile = self._profile(limb, lifted)[limb.index(section)]
@@ -240,23 +223,6 @@ class Pattern:
         shown = own & ~among(labels, lifted)
         hidden = own & ~shown & (figure.raster.parts[area] == Part.HEAD)
         return area, spread_nearest(labels, shown) * ((shown | hidden) & shown.any()), shown
-
-
-def _of_the_other_leg(
-    own: np.ndarray,
-    sections: np.ndarray,
-    leg: tuple[Section, Section],
-    gap: np.ndarray,
-    metre: float,
-) -> np.ndarray:
-    """Where two legs meet, one reaches no further from its flesh than it does in the open."""
-    other = among(sections, LEGS[leg == LEGS[0]])
-    meeting, free = (own & grown(beside, 1) for beside in (other, sections == 0))
-    if not meeting.any() or not free.any():
-        return meeting
-    ease = max(np.median(gap[free]), 0) + 0.008 * metre
-    snug = ease < SNUG * metre  # wide trousers hang where they like
-    return touching(own & (gap > ease), meeting) & grown(other, 0.1 * metre) & snug
 
 
 def _beneath_on_trunk(
