@@ -45,6 +45,9 @@ GARMENTS = frozenset(
 )
 
 
+SIDES = ("LEFT", "RIGHT")
+
+
 class Part(IntEnum):
     """The 24 body parts: SMPL's joints in its order, from 1, each naming the flesh it moves."""
 

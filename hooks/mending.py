@@ -17,11 +17,10 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import GARMENTS, Label, Part, among
+from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
 from wearwhere.hooks.people import Joint
 
 LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
-SIDES = ("LEFT", "RIGHT")
 LARGEST_HAND = 0.14  # metres a side
 FOREARM, WRIST = 0.06, 0.06  # metres from each
 

@@ -13,6 +13,7 @@ from wearwhere.core.imaging.regions import distance_to, grown
 from wearwhere.core.imaging.window import Window
 
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
+SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ def plan_quilt(
     radius: int,
     seed: int,
     level: float = 0.0,
-    trust: float = 0.15,
+    trust: float = SMOOTH_TRUST,
 ) -> Quilt | None:
     """Cover `hole` from `donors`, or None where those are too thin for a block.
 

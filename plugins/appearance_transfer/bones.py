@@ -8,9 +8,8 @@ import numpy as np
 
 from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to
 from wearwhere.hooks.figures import Figure, Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import LIMB_OF_PART, SIDES, Label, Limb, Part, among
 
-SIDES = ("LEFT", "RIGHT")
 ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side in SIDES)
 LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
 SHINS = tuple(leg[1] for leg in LEGS)

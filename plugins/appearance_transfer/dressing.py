@@ -76,7 +76,8 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
     bone, grid = skeleton.bones[section], area_grid(area)
     along, gap = bone.coordinates(grid)[0], bone.gap(grid)
     drawn = LIMB_OF_PART.take(figure.raster.parts[area]) == LIMB_OF_PART[Part[section.name]]
-    flesh = (gap < -2 * PADDING * metre) | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
+    core = gap < -2 * PADDING * metre
+    flesh = core | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
     flesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
     steps = (along.clip(0, None) / 3).astype(np.intp)
     wrist = (piece.labels == Label.HANDS) & (along < bone.length + 0.05 * metre) & replaced
@@ -92,7 +93,7 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
     bent = section in SHINS and given.sum() > 0.5 * whole.sum()
     lacking = (given < 0.7 * whole) & (not bent)
     # An arm is often half behind the trunk in the source, so its core is always there.
-    core = (gap < -2 * PADDING * metre) & (section < Section.LEFT_THIGH)
+    core &= section < Section.LEFT_THIGH
     return (theirs | flesh & replaced & (core | lacking.take(steps))) & covered.take(steps)
 
 

@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     softened,
     spread_smoothly,
 )
+from wearwhere.core.imaging.quilt import SMOOTH_TRUST
 from wearwhere.hooks.figures import Figure, Painting, Section, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
@@ -28,7 +29,6 @@ from wearwhere.plugins.appearance_transfer.skin import (
     typical_colour,
 )
 
-TRUST = 0.15  # in a smooth guess
 SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
 CROSSES: dict[Section, tuple[Section, ...]] = {
     section: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS for section in arm
@@ -94,7 +94,7 @@ def lay_pixels(
         guess[bared] = _rounded_skin(
             guess[area], bared[area], (real & skin)[area], tone, target.metre
         )
-    invent(canvas, guess, holes, real, labels, TRUST, seed)
+    invent(canvas, guess, holes, real, labels, SMOOTH_TRUST, seed)
     _match_skin(canvas, new & skin, target, kept & among(labels, ALL_SKIN))
     return Painting(canvas.pixels, window, holes)
 
