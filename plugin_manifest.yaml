@@ -34,6 +34,10 @@ models:
     huggingface: timm/vgg16.tv_in1k
     file: model.safetensors
     sha256: 57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8
+  resnet18:
+    huggingface: timm/resnet18.a1_in1k
+    file: model.safetensors
+    sha256: 80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612
   inception-v3:
     huggingface: timm/inception_v3.tv_in1k
     file: model.safetensors

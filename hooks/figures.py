@@ -6,7 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from wearwhere.core.imaging import Area, Photo, Window, grown, opened, touching, without_specks
+from wearwhere.core.imaging import (
+    Area,
+    Photo,
+    Window,
+    crisp_alpha,
+    grown,
+    opened,
+    touching,
+    without_specks,
+)
 from wearwhere.hooks.bodies import Fit, Raster
 from wearwhere.hooks.labels import Label, among
 
@@ -134,9 +143,17 @@ class Warp:
 class Painting:
     """`pixels` (H, W, 3) uint8 RGB on `window`, which has the photo's own resolution.
 
-    `invented`, on the working grid, marks what was made up and not moved from a photo.
+    `invented`, on the working grid, marks what was made up and not moved from a photo. A painter
+    who keeps the photographed edges gives two more maps, (H, W) uint8: `alpha`, to be cut out by in
+    place of the layout's outline, and `cloth`, the share of each pixel that lies over skin.
     """
 
     pixels: np.ndarray
     window: Window
     invented: np.ndarray
+    alpha: np.ndarray | None = None
+    cloth: np.ndarray | None = None
+
+    def outline(self, mask: np.ndarray, grid: Window) -> np.ndarray:
+        """The alpha (H, W) uint8 of what was painted for the layout's `mask`, on `grid`."""
+        return crisp_alpha(mask, grid, self.window) if self.alpha is None else self.alpha

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from training.exercises import LEAST_FIT
 from training.loop import DEVICE
 from training.parser_data import kept
+from training.skin_faults import as_moved, unmarked
 from training.street import all_photos
 from wearwhere.core import Host, InputError
 from wearwhere.core.imaging import area_around, read_photo
@@ -23,7 +24,9 @@ from wearwhere.plugins.appearance_transfer.inventing import continued
 from wearwhere.plugins.appearance_transfer.skin import skin_tone
 
 SIDE = 112
-NECK, LIMB, CLOTH = 0.35, 0.2, 0.45  # what the examples are centred on
+# How often an example is centred on a neck, a limb, and cloth: at first, and when `polishing`.
+CENTRES = {False: (0.35, 0.2, 0.45), True: (0.4, 0.35, 0.25)}
+PHOTOGRAPHED = 0.6  # of those examples, where another photo supplies the skin
 
 
 class Sitter(NamedTuple):
@@ -63,15 +66,15 @@ def _sitter(host: Host, path: Path) -> Sitter | None:
     return Sitter(figure.photo.view(grid), labels, body, tone, spots) if fits else None
 
 
-def batch(people: list[Sitter], count: int, step: int) -> torch.Tensor:
+def batch(people: list[Sitter], count: int, step: int, polishing: bool = False) -> torch.Tensor:
     """(count, CHANNELS + 3, SIDE, SIDE): the input, then the answer."""
     random = np.random.default_rng(step)
-    examples = np.stack([_example(people, random) for _ in range(count)])
+    examples = np.stack([_example(people, random, polishing) for _ in range(count)])
     return torch.tensor(examples, device=DEVICE).permute(0, 3, 1, 2).float()
 
 
-def _example(people: list[Sitter], random: np.random.Generator) -> np.ndarray:
-    kind, sitter = random.choice(3, p=(NECK, LIMB, CLOTH)), None
+def _example(people: list[Sitter], random: np.random.Generator, polishing: bool) -> np.ndarray:
+    kind, sitter = random.choice(3, p=CENTRES[polishing]), None
     while sitter is None or len(sitter.spots[kind]) < random.uniform(1, 40):
         sitter = people[random.integers(len(people))]
     spot = sitter.spots[kind][random.integers(len(sitter.spots[kind]))]
@@ -96,13 +99,22 @@ def _example(people: list[Sitter], random: np.random.Generator) -> np.ndarray:
     plain = np.full_like(pixels, cv2.mean(pixels, labels)[:3])
     guess = continued(pixels, cloth, ~cloth, labels, plain)
     guess[skin] = (sitter.tone * gains * np.exp(random.normal(0, 0.02))).clip(0, 255)
+    if polishing:
+        bare = among(labels, BARE)
+        if random.random() < PHOTOGRAPHED and skin.sum() > 20:
+            moved = as_moved(pixels, bare, _strokes(random, 8), random)
+            shown = skin & ~(_strokes(random) & (random.random() < 0.6))
+            guess[shown] = moved[shown]
+        pixels = np.where(skin[..., None], unmarked(pixels, bare), pixels)
+        body = np.roll(body, random.integers(-3, 4, 2), (0, 1))  # a fit under clothes is rougher
     return np.dstack([describe(guess, skin | cloth, labels, body), cv2.copyTo(pixels, labels)])
 
 
-def _strokes(random: np.random.Generator) -> np.ndarray:
+def _strokes(random: np.random.Generator, widest: float = 30) -> np.ndarray:
     """Like straps, hair, arms and bags."""
     cover = np.zeros((SIDE, SIDE), np.uint8)
     for _ in range(random.integers(1, 4)):
         points = SIDE / 2 + random.normal(0, 22, 2) + random.normal(0, (14, 28), (3, 2))
-        cv2.polylines(cover, [points.astype(np.int32)], False, 1, int(random.uniform(2, 5.5) ** 2))
+        width = max(widest * random.uniform(0.365, 1) ** 2, 1)
+        cv2.polylines(cover, [points.astype(np.int32)], False, 1, int(width))
     return cover.view(bool)

@@ -19,8 +19,8 @@ from wearwhere.core.imaging import borders, distance_to, grown, pixel_grid, read
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.compositing.edge_network import CHANNELS, WEIGHTS, describe
 
-STEPS, SIDE, BATCH = 9000, 48, 24
-REAL, ON_HAIR = 0.25, 0.3  # shares of the examples
+STEPS, SIDE, BATCH = 24000, 48, 24
+REAL, ON_HAIR = 0.35, 0.25  # shares of the examples
 INSET = 3  # pixels of the photo that its labels may be out by
 
 
@@ -48,19 +48,21 @@ class EdgeNetwork(nn.Module):
 
 
 class Edges:
-    """Crops along one split's outlines. The same `random` gives the same example."""
+    """Crops along the outlines of one split's people, and of just their clothes or skin."""
 
     def __init__(self, data: Path, measuring: bool) -> None:
         self.people = []
-        for path in labelled_photos(data, measuring):
-            labels = read_labels(path)
-            outline = borders((labels > 0).view(np.uint8)) & (labels > 0)
-            if outline.any():
-                spots = [
-                    np.argwhere(each)[:, ::-1]
-                    for each in (outline, outline & (labels == Label.HAIR))
-                ]
-                self.people.append((read_photo(path).pixels, labels, spots))
+        for number, path in enumerate(labelled_photos(data, measuring)):
+            pixels, whole = read_photo(path).pixels, read_labels(path)
+            skin = whole == Label.SKIN
+            for labels in (whole, whole * (~skin if number % 4 else skin)):
+                outline = borders((labels > 0).view(np.uint8)) & (labels > 0)
+                if outline.any():
+                    spots = [
+                        np.argwhere(each)[:, ::-1]
+                        for each in (outline, outline & (labels == Label.HAIR))
+                    ]
+                    self.people.append((pixels, labels, spots))
 
     def example(self, random: np.random.Generator, real: bool, side: int = SIDE) -> np.ndarray:
         """(side, side, CHANNELS + 1) uint8: the input, then alpha."""

@@ -8,17 +8,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from training.critic import Critic
 from training.has_data import Sitter, batch, sitters
 from training.loop import export, fit, half_precision
 from training.parser_data import options
 from training.parser_network import conv, doubled
 from training.perceptual import Lpips, perceptual_loss
+from wearwhere.core import Host
 from wearwhere.plugins.appearance_transfer.has import WEIGHTS
 from wearwhere.plugins.appearance_transfer.has_inputs import BODY, CHANNELS, COLOURS, HOLE, LAYOUT
 
 WIDTHS = (24, 48, 80, 112)  # from half the input's size down to a sixteenth
-STEPS, ABLATION_STEPS = 7000, 300
+STEPS, POLISHING_STEPS, ABLATION_STEPS = 7000, 9000, 300
 BATCH, JUDGED_BY_VGG = 16, 4
+POLISHING_RATE, FOOLING = 7e-4, 0.06
 _BODY, _LAYOUT = (list(range(CHANNELS)[channels]) for channels in (BODY, LAYOUT))
 ABLATIONS = {
     "with every input": [],
@@ -79,9 +82,27 @@ def trained(people: list[Sitter], without: list[int], steps: int, checkpoint: Pa
     return network
 
 
+def polish(network: Has, people: list[Sitter], checkpoint: Path) -> None:
+    """Go on against a critic, or skin stays as smooth as clay; and learn to clean moved skin."""
+    critic, perceptual = Critic(Host().models.path("resnet18")), perceptual_loss()
+
+    def judged(step: int) -> dict[str, Tensor]:
+        with half_precision():
+            picture, truth, hole = drawn(network, batch(people, BATCH, step, polishing=True))
+            terms = critic(picture, truth, hole)
+            terms["perceptual"] = 0.5 * perceptual(picture[:1], truth[:1], hole[:1])
+        terms["fooling"] = FOOLING * terms["fooling"]
+        terms["features"] = 0.5 * terms["features"]
+        terms["colour"] = 3 * (picture - truth).abs().mean() / 255 / (hole.mean() + 1e-3)
+        return terms
+
+    fit(nn.ModuleList([network, critic]), judged, POLISHING_STEPS, checkpoint, POLISHING_RATE)
+
+
 def train(data: Path, work: Path) -> None:
     people = sitters(data, work, measuring=False)
     network = trained(people, [], STEPS, work / "has.pt")
+    polish(network, people, work / "polished-has.pt")
     export(network, {"inputs": torch.zeros(1, CHANNELS, 64, 64)}, WEIGHTS)
 
     held_out, measure = sitters(data, work, measuring=True), perceptual_loss(stages=5)

@@ -5,7 +5,7 @@
 
 from wearwhere.core.imaging.colour import in_colours_of
 from wearwhere.core.imaging.layers import Layer, blend, flatten
-from wearwhere.core.imaging.matte import crisp_alpha, own_colours, unmix
+from wearwhere.core.imaging.matte import crisp_alpha, own_colours, steepened, unmix
 from wearwhere.core.imaging.painted import read_indices
 from wearwhere.core.imaging.photo import (
     IMAGENET_DEVIATION,
@@ -88,6 +88,7 @@ __all__ = [
     "softened",
     "spread_nearest",
     "spread_smoothly",
+    "steepened",
     "to_depth",
     "touching",
     "transform_points",

@@ -16,6 +16,12 @@ def crisp_alpha(mask: np.ndarray, grid: Window, window: Window) -> np.ndarray:
     return cv2.addWeighted(soft, steep, soft, 0, 127.5 - steep / 2, dtype=cv2.CV_8U)
 
 
+def steepened(alpha: np.ndarray, zoom: float) -> np.ndarray:
+    """`alpha` uint8, enlarged `zoom` times, with edges as steep as a lens would give."""
+    steep = min(max(zoom, 1) ** 0.6, 2)
+    return cv2.addWeighted(alpha, steep, alpha, 0, 127.5 * (1 - steep))
+
+
 def unmix(
     pixels: np.ndarray,
     on: Window,

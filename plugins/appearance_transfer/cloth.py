@@ -1,6 +1,7 @@
 """Fitting the warped pieces to a layout: where in the source each new pixel is to be read."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,11 +14,13 @@ from wearwhere.core.imaging import (
     grown,
     nearest_in,
     pixel_grid,
+    softened,
     spread_nearest,
 )
 from wearwhere.hooks.figures import Piece, Section, Warp
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.appearance_transfer.fields import read_at, stretch_to
+from wearwhere.plugins.appearance_transfer.lifted import Lifted
 
 # Labels that are cut from one cloth: the parser's borders between them need not be exact.
 MATERIAL = np.arange(len(Label), dtype=np.uint8)
@@ -25,23 +28,59 @@ MATERIAL[[Label.OUTER, Label.DRESS, Label.SCARF]] = Label.TOP
 MATERIAL[Label.SKIRT] = Label.BOTTOM
 MATERIAL[[Label.LEGS, Label.HANDS]] = Label.SKIN
 FRINGE = 1  # working pixels at a garment's edge that may hold what was behind it
-OVERHANG = 2  # working pixels painted past a swatch, for its soft edge
-STRETCH, SMOOTHNESS = 0.07, 0.04  # metres
+OVERHANG = 4  # working pixels painted past a swatch: as far as its real edge may stray
+STRETCH, SHRINK, SMOOTHNESS = 0.07, 0.025, 0.035  # metres
 
 
 @dataclass(frozen=True, eq=False)
 class Swatch:
-    """One material of one piece over `area`: it paints `mask` from the source at `field`."""
+    """One material of one piece over `area`: it paints `mask` from the source at `field`.
+
+    `real`, from 0 to 1, is where the source's own edge, at `edge_field`, stands for the mask's.
+    """
 
     section: Section
     material: Label
     area: Area
     mask: np.ndarray
     field: np.ndarray
+    edge_field: np.ndarray
+    real: np.ndarray
 
 
-def swatches(context: Context, warp: Warp, materials: np.ndarray, metre: float) -> list[Swatch]:
-    """Cover as much of `materials` (H, W) as the source really shows, from back to front."""
+class _Order(NamedTuple):
+    """Over the piece's area: the materials that it paints, and what they may lie over."""
+
+    piece: Piece
+    material: Label
+    painted: np.ndarray
+    beneath: np.ndarray
+
+
+def swatches(
+    context: Context,
+    warp: Warp,
+    lifted: Lifted,
+    materials: np.ndarray,
+    beneath: np.ndarray,
+    metre: float,
+) -> list[Swatch]:
+    """Cover as much of `materials` (H, W) as the source really shows, from back to front.
+
+    Cloth may end in its real edge beside the mask `beneath`, and over the pieces before it.
+    """
+    owner, orders = _owners(warp, materials), []
+    for number, piece in enumerate(warp.pieces, 1):
+        owners = owner[piece.area]
+        mine = materials[piece.area] * (owners == number)
+        under = beneath[piece.area] | ((owners > 0) & (owners < number))
+        present = np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1
+        orders += [_Order(piece, Label(int(material)), mine, under) for material in present]
+    return [each for each in context.each(lambda o: _swatch(o, lifted, metre), orders) if each]
+
+
+def _owners(warp: Warp, materials: np.ndarray) -> np.ndarray:
+    """Which piece, from 1, paints each pixel."""
     owner = np.zeros(materials.shape, np.uint8)
     for number, piece in enumerate(warp.pieces, 1):
         matches = (MATERIAL.take(piece.labels) == materials[piece.area]) & (piece.labels > 0)
@@ -53,12 +92,7 @@ def swatches(context: Context, warp: Warp, materials: np.ndarray, metre: float) 
         np.copyto(
             owner[area], spread_nearest(owner[area], wanted & (owner[area] > 0)), where=wanted
         )
-    wanted_of = []
-    for number, piece in enumerate(warp.pieces, 1):
-        mine = materials[piece.area] * (owner[piece.area] == number)
-        present = np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1
-        wanted_of += [(piece, Label(int(material)), mine, metre) for material in present]
-    return [swatch for swatch in context.each(lambda job: _swatch(*job), wanted_of) if swatch]
+    return owner
 
 
 def _doubtful(piece: Piece) -> np.ndarray:
@@ -67,19 +101,28 @@ def _doubtful(piece: Piece) -> np.ndarray:
     return ~shown.take(MATERIAL.take(piece.labels))
 
 
-def _swatch(piece: Piece, material: Label, painted: np.ndarray, metre: float) -> Swatch | None:
-    """`painted` has the material wherever this piece is to paint."""
+def _swatch(order: _Order, lifted: Lifted, metre: float) -> Swatch | None:
+    piece, material, painted, beneath = order
     has = MATERIAL.take(piece.labels)
     wanted, cloth = painted == material, has == material
-    inner = area_around(wanted | (cloth & grown(wanted, STRETCH * metre)), 3 * OVERHANG)
-    wanted, cloth, field = wanted[inner], cloth[inner], piece.field[inner]
+    inner = area_around(wanted | (cloth & grown(wanted, STRETCH * metre)), 2 * OVERHANG)
+    wanted, cloth, field, beneath = wanted[inner], cloth[inner], piece.field[inner], beneath[inner]
     clean = cloth & piece.shown[inner]
     # Where the piece also paints what lies beside this material, their real border is kept.
     beside = (has == painted)[inner] & piece.shown[inner] & ~cloth
-    if (wanted & ~grown(cloth, 2)).sum() > 0.02 * wanted.sum():
-        edge = borders(wanted.view(np.uint8)) & wanted
-        at = stretch_to(cloth, edge, STRETCH * metre, 0, SMOOTHNESS * metre)
-        field, clean, beside = (read_at(each, at) for each in (field, clean, beside))
+    clear = np.zeros_like(cloth)
+    if material != Label.SKIN:  # the matte knows the edge better than the labels do
+        solid, behind = lifted.sides(field)
+        clear = ~solid & (behind & ~cloth | clean)
+        clean = solid & (clean | behind & grown(clean, 3))
+        cloth, beside = clean | (cloth & ~clear), beside & ~clear
+
+    edge = borders(wanted.view(np.uint8)) & wanted
+    free = grown(beneath & ~wanted, 1) & grown(clear, SHRINK * metre)
+    at = stretch_to(cloth, edge, STRETCH * metre, SHRINK * metre * free, SMOOTHNESS * metre)
+    field, clean, beside, clear = (read_at(each, at) for each in (field, clean, beside, clear))
+    real = _real_edge(wanted, edge, clean, clear, beneath)
+
     thinned = grown(clean | beside, -FRINGE) & clean
     clean = thinned if thinned.sum() > 0.3 * clean.sum() else clean
     if not clean.any():
@@ -89,7 +132,8 @@ def _swatch(piece: Piece, material: Label, painted: np.ndarray, metre: float) ->
     grid = pixel_grid(clean.shape)
     inward = grid.reshape(-1, 2).take(nearest, axis=0) - grid
     inward[beside & ~wanted] = 0
-    at = grid + 1.4 * cv2.GaussianBlur(inward, (0, 0), 1)
+    shift = 1.4 * (1 - real**2 * (FRINGE + 3 - distance).clip(0, 1))
+    at = grid + cv2.GaussianBlur(inward, (0, 0), 1) * shift[..., None]
     area = tuple(
         slice(outer.start + part.start, outer.start + part.stop)
         for outer, part in zip(piece.area, inner, strict=True)
@@ -97,4 +141,18 @@ def _swatch(piece: Piece, material: Label, painted: np.ndarray, metre: float) ->
     mask = wanted & (distance <= FRINGE + 3)
     if not mask.any():
         return None
-    return Swatch(piece.section, material, (area[0], area[1]), mask, read_at(field, at))
+    return Swatch(
+        piece.section, material, (area[0], area[1]), mask, read_at(field, at), field, real
+    )
+
+
+def _real_edge(
+    wanted: np.ndarray, edge: np.ndarray, clean: np.ndarray, clear: np.ndarray, beneath: np.ndarray
+) -> np.ndarray:
+    """From 0 to 1 along `wanted`'s `edge`: where `clean` cloth ends there, against `clear`."""
+    if not clear.any() or not edge.any():
+        return np.zeros(wanted.shape, np.float32)
+    nearest, distance = nearest_in(edge)
+    in_the_way = ~(clean | clear) | ~(wanted | beneath)
+    good = grown(clean, OVERHANG - 1) & grown(clear, OVERHANG) & ~grown(in_the_way, 2)
+    return softened(good.take(nearest) & (distance <= OVERHANG + 1), 0.8)

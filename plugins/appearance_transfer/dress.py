@@ -13,7 +13,7 @@ from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Face
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
-from wearwhere.plugins.appearance_transfer.layers import Cutter, Stencil, cut_from
+from wearwhere.plugins.appearance_transfer.layers import Cutter
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
 
@@ -51,7 +51,7 @@ def dress(
         index = with_clean_lines(index, target, moved, warp)
     index = keep_covered(index, target, source if Label.FACE in moved else target)
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
-    cutter = Cutter(target, index, moved, window)
+    cutter = Cutter(target, index, moved, window, None if moved & ON_HEAD else face)
 
     def paint() -> Painting:
         layout = Labels(index, target.window)
@@ -61,20 +61,22 @@ def dress(
         cloth = cutter.new & among(index, moved if Label.SKIN in moved else moved - ALL_SKIN)
         if harmonize == 0 or not cloth.any():
             return painting
-        cloth = spread_nearest(cloth, cutter.new) & grown(cutter.new, 4)
+        cloth = spread_nearest(cloth, cutter.new) & grown(cutter.new, 6)
         inputs = {"painting": painting, "cloth": cloth, "amount": harmonize}
         harmonised: Painting = context.call("harmonise", **pair, **inputs, seed=seed)
         return harmonised
 
-    def all_else() -> list[Layer | Stencil]:
+    def all_else() -> tuple[list[Layer], list[Layer | None]]:
         masks = {"grid": target.window, "hole": cutter.hole, "people": cutter.people}
         filled: Painting = context.call(
             "fill_background", photo=target.photo, **masks, window=window, seed=seed
         )
-        return cutter.stencils(filled, None if moved & ON_HEAD else face, min(2 * harmonize, 1))
+        shadow = cutter.shadow(min(2 * harmonize, 1))
+        return cutter.backdrop(filled), [shadow, cutter.edges_in_front(context)]
 
-    painting, stencils = context.together(paint, all_else)
-    layers = cut_from(painting, stencils)
+    painting, others = context.together(paint, all_else)
+    below, above = others
+    layers = [*below, *cutter.cut(painting), *filter(None, above)]
 
     # The two that come before the layout was made modest do not show the target's photo.
     pictures = {

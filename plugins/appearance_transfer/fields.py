@@ -66,7 +66,11 @@ def spline(anchors: np.ndarray, places: np.ndarray, unit: float, stiffness: floa
 
 
 def stretch_to(
-    region: np.ndarray, outline: np.ndarray, grow: float, shrink: float, smoothness: float
+    region: np.ndarray,
+    outline: np.ndarray,
+    grow: float,
+    shrink: float | np.ndarray,
+    smoothness: float,
 ) -> np.ndarray:
     """Points (h, w, 2) at which to read `region` so that its edge meets the pixels of `outline`.
 
@@ -80,7 +84,7 @@ def stretch_to(
     rows, columns = (each[:: len(rows) // 120 + 1] for each in (rows, columns))
     slopes = np.stack([cv2.Sobel(signed, -1, x, 1 - x)[rows, columns] for x in (1, 0)], axis=1)
     gaps = signed[rows, columns] + 1
-    reach = np.where(gaps > 0, grow, shrink + 1e-3)
+    reach = np.where(gaps > 0, grow, np.broadcast_to(shrink, region.shape)[rows, columns] + 1e-3)
     pulls = -slopes * (gaps * np.exp(-(np.minimum(np.abs(gaps) / reach, 4) ** 4)))[:, None] / 8
     anchors = grid[rows, columns]
 

@@ -58,7 +58,10 @@ def synthesise(
     if not hole.any():
         return painting
     real = (labels > 0) & ~hole
-    canvas = Canvas(painting.pixels.copy(), window, target.window, real.copy())
+    canvas = Canvas(painting.pixels.copy(), window, target.window)
+    canvas.clothed, canvas.fleshed = real.copy(), real & (kept | among(labels, ALL_SKIN))
+    if painting.cloth is not None:
+        canvas.cloth = painting.cloth.copy()
     skin = hole & among(labels, ALL_SKIN)
     guess = continued(canvas.small(), hole & ~skin, real, labels, body_colours)
     if (tone := skin_tone(source if Label.SKIN in moved else target)) is not None:
@@ -72,9 +75,10 @@ def synthesise(
         area = area_around(textured, 4)
         seam = grown(bared[area], 1) & grown((bare & kept)[area], 1)
         strength = softened(~(painting.invented[area] & bare[area]) & ~seam, 0.006 * metre) ** 2
-        photographed = painting.pixels[window.area_under(target.window.part(area))]
-        colours = with_detail(canvas.under(area)[1], photographed, canvas.enlarged(area, strength))
-        canvas.paint(area, colours, softened(textured[area], 0.8))
+        full = canvas.under(area)
+        strength = canvas.enlarged(area, strength)
+        colours = with_detail(canvas.pixels[full], painting.pixels[full], strength)
+        canvas.paint_skin(area, colours, softened(textured[area], 0.8))
     return replace(painting, pixels=canvas.pixels)
 
 

@@ -40,19 +40,21 @@ def invent(
     seed: int,
 ) -> None:
     """Paint `hole`. Skin is the `guess` itself, and cloth follows it as far as `trust`, 0 to 1."""
-    if (skin := hole & among(labels, ALL_SKIN)).any():
-        area = area_around(skin, 2 * OVERHANG)
-        colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
-        canvas.lay(area, canvas.enlarged(area, colours), skin[area])
+    skin = hole & among(labels, ALL_SKIN)
     for area, missing, donors in _gaps(hole & ~skin, real, labels):
         reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
         own = spread_nearest(guess[area], missing | donors)
-        colours, (window, pixels) = canvas.enlarged(area, own).copy(), canvas.under(area)
+        colours, full = canvas.enlarged(area, own).copy(), canvas.under(area)
         for radius in BLOCK_RADII:
             if quilt := plan_quilt(own, reach & ~donors, donors, grid, radius, seed, trust=trust):
-                quilt.draw(pixels, colours, grid.carry(reach, window), window)
+                window = canvas.window.part(full)
+                quilt.draw(canvas.pixels[full], colours, grid.carry(reach, window), window)
                 break
-        canvas.lay(area, colours, missing)
+        canvas.lay_cloth(area, colours, missing)
+    if skin.any():
+        area = area_around(skin, 2 * OVERHANG)
+        colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
+        canvas.lay_skin(area, canvas.enlarged(area, colours), skin[area])
 
 
 def _gaps(

@@ -1,11 +1,11 @@
 """Cutting the painted clothes and the filled background into layers over the target."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from wearwhere.core import Context
 from wearwhere.core.imaging import (
     Layer,
     Window,
@@ -13,14 +13,15 @@ from wearwhere.core.imaging import (
     crisp_alpha,
     grown,
     opened,
+    own_colours,
     spread_nearest,
-    unmix,
     without_specks,
 )
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
-from wearwhere.hooks.labels import BARE, Label, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
 from wearwhere.hooks.people import Face
+from wearwhere.plugins.appearance_transfer.cloth import OVERHANG
 from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
 from wearwhere.plugins.appearance_transfer.shading import contact_shadows
 from wearwhere.plugins.appearance_transfer.skin import SEAM
@@ -42,38 +43,33 @@ for _number, _labels in enumerate(LAYERS.values(), 1):
     LAYER_OF_LABEL[list(_labels)] = _number
 SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
-UNDER_HAIR = 3  # working pixels that new cloth runs in under the hair, which is matted back on
-STRANDS, LEFT_BEHIND, SPECK = 0.02, 0.05, 0.02  # metres
-
-
-class Stencil(NamedTuple):
-    """A layer's name, and its alpha (H, W) uint8 at full size."""
-
-    name: str
-    alpha: np.ndarray
-
-
-def cut_from(painting: Painting, stencils: list[Layer | Stencil]) -> list[Layer]:
-    layers = (
-        Layer.cropped(each.name, painting.pixels, each.alpha, painting.window)
-        if isinstance(each, Stencil)
-        else each
-        for each in stencils
-    )
-    return [layer for layer in layers if layer]
+TUCK, STRANDS = (
+    3,
+    6,
+)  # working pixels that a kept thing's real edge may lie within or past its label
+LEFT_BEHIND, SPECK = 0.05, 0.02  # metres
 
 
 class Cutter:
-    """Knows what a layout changes, and makes the layers that do it."""
+    """Knows what a layout changes, and makes the layers that do it.
+
+    Inside `face` the target must keep every pixel.
+    """
 
     def __init__(
-        self, target: Figure, layout: np.ndarray, moved: frozenset[Label], window: Window
+        self,
+        target: Figure,
+        layout: np.ndarray,
+        moved: frozenset[Label],
+        window: Window,
+        face: Face | None,
     ) -> None:
-        self._target, self._layout, self._window = target, layout, window
+        self._target, self._layout, self._window, self._face = target, layout, window, face
         self.kept = target.kept_in(layout, moved)
         # A speck or hairline on its own would only be a faint stain on the background.
         new = opened(layout > 0, 1) & ~self.kept
         self._removed = (target.labels > 0) & ~self.kept
+        self._taken_off = among(target.labels, moved) & ~self.kept
         self.new = without_specks(new, (SPECK * target.metre) ** 2) | (new & self._removed)
 
     @cached_property
@@ -88,70 +84,79 @@ class Cutter:
 
     @cached_property
     def hole(self) -> np.ndarray:
-        return grown(self._gone, HALO) & ~self.kept & ~self._target.others & ~grown(self.new, -2)
+        stays = (self.kept & ~self._rims) | self._target.others
+        return grown(self._gone, HALO) & ~stays & ~grown(self.new, -OVERHANG - 1)
 
-    def stencils(self, fill: Painting, face: Face | None, shadows: float) -> list[Layer | Stencil]:
-        """Every layer from the bottom up. Those that need the painting are still stencils.
+    @cached_property
+    def _rims(self) -> np.ndarray:
+        """Around where something kept met the old clothes, unless it runs on as new skin."""
+        kept, skin = self.kept, among(self._layout, ALL_SKIN)
+        covered = self._removed & ~self._taken_off
+        seams = grown(self.new & skin, TUCK + 1) & grown(kept & skin, STRANDS)
+        return grown(kept, STRANDS) & grown(self._taken_off, TUCK) & ~seams & ~grown(covered, 1)
 
-        Inside `face` the target must keep every pixel. `shadows` runs from 0 to 1.
-        """
+    def backdrop(self, fill: Painting) -> list[Layer]:
+        grid = self._target.window
+        hole = self.hole & ~(self.new & grown(self.kept & ~self._rims, 2))
+        alpha = crisp_alpha(hole, grid, self._window) * self._free
+        return background_layers(self._target.photo, fill, alpha, self.people, grid)
+
+    def cut(self, painting: Painting) -> list[Layer]:
+        """The painting as a layer for each kind of thing, from the bottom up."""
         grid, window, new, kept = self._target.window, self._window, self.new, self.kept
-        photo, free = self._target.photo, ~self._sealed(face)
-        behind = crisp_alpha(self.hole & ~(new & grown(kept, 2)), grid, window) * free
-        hair, bare = kept & (self._layout == Label.HAIR), among(self._layout, BARE)
-        tucked = (grown(new, 1) & kept) | (grown(new & self._removed, UNDER_HAIR) & hair)
-        tucked |= grown(new & bare, SEAM * self._target.metre + 2) & kept & bare
+        bare = among(self._layout, BARE)
+        tucked = grown(new & bare, SEAM * self._target.metre + 2) & bare
+        tucked = kept & (tucked | (grown(new & self._taken_off, TUCK) & self._rims))
+        alpha = painting.outline(new, grid) * grid.carry(grown(new, OVERHANG), window, extend=True)
+        alpha = cv2.max(alpha, crisp_alpha(tucked | (grown(tucked, 3) & new), grid, window))
+        alpha *= self._free
         # The layers share one painting, so hard borders between them show no seam.
-        alpha = crisp_alpha(new | tucked, grid, window) * free
         kinds = LAYER_OF_LABEL.take(self._layout)
         owner = grid.carry(spread_nearest(kinds, new), window, extend=True)
         present = np.bincount(kinds[new], minlength=len(LAYERS) + 1)
-        if photo.stored.shape[2] == 4:  # no shadow falls on thin air
-            free &= (alpha > 0) | ((photo.stored[window.slices][..., 3] > 0) & (behind == 0))
-        layers = [
-            *background_layers(photo, fill, behind, self.people, grid),
-            *(
-                Stencil(name, alpha * (owner == n))
-                for n, name in enumerate(LAYERS, 1)
-                if present[n]
-            ),
-            self._shadow(shadows, free),
-            self._hair_edge(hair, cv2.max(alpha, behind)),
-        ]
-        return [layer for layer in layers if isinstance(layer, Layer | Stencil)]
+        layers = (
+            Layer.cropped(name, painting.pixels, alpha * (owner == number), window)
+            for number, name in enumerate(LAYERS, 1)
+            if present[number]
+        )
+        return [layer for layer in layers if layer]
 
-    def _shadow(self, strength: float, free: np.ndarray) -> Layer | None:
+    def shadow(self, strength: float) -> Layer | None:
+        """`strength` runs from 0 to 1."""
         if not strength:
             return None
-        darkness = cv2.convertScaleAbs(
-            contact_shadows(self._target, self._layout, self.new), alpha=255 * strength
-        )
-        darkness = self._target.window.carry(darkness, self._window, smooth=True) * free
-        tint = cv2.merge([np.full(darkness.shape, level, np.uint8) for level in SHADOW_TINT])
-        return Layer.cropped("Shadow", tint, darkness, self._window)
-
-    def _hair_edge(self, hair: np.ndarray, painted: np.ndarray) -> Layer | None:
-        """The strands that lay on the old clothes, lifted off them to lie on the new."""
-        target, reach = self._target, STRANDS * self._target.metre
-        meeting = grown(hair, 2) & self._removed
-        if not meeting.any():
-            return None
-        area = area_around(meeting, 3 * reach)
-        grid = target.window.part(area)
-        full = self._window.area_under(grid)
-        on = self._window.part(full)
-        pixels = target.photo.pixels[on.slices]
-        colours, alpha = unmix(
-            pixels, on, target.pixels[area], grid, hair[area], self._removed[area], reach
-        )
-        return Layer.cropped("Hair edge", colours, alpha * (painted[full] > 0), on)
-
-    def _sealed(self, face: Face | None) -> np.ndarray:
-        """At full size: what no soft edge may touch. That is the face, and the neighbours."""
         target, window = self._target, self._window
+        darkness = contact_shadows(target, self._layout, self.new)
+        darkness = cv2.convertScaleAbs(darkness, alpha=255 * strength)
+        darkness = target.window.carry(darkness, window, smooth=True) * self._free
+        if target.photo.stored.shape[2] == 4:  # no shadow falls on thin air
+            solid = target.photo.stored[window.slices][..., 3] > 0
+            solid &= ~target.window.carry(self.hole, window)
+            darkness *= solid | target.window.carry(grown(self.new, -1), window)
+        tint = cv2.merge([np.full(darkness.shape, level, np.uint8) for level in SHADOW_TINT])
+        return Layer.cropped("Shadow", tint, darkness, window)
+
+    def edges_in_front(self, context: Context) -> Layer | None:
+        """Hair, hands and bags that lay on the old clothes, lifted off them to lie on the new."""
+        target = self._target
+        if not self._rims.any():
+            return None
+        area = self._window.area_under(target.window.part(area_around(self._rims, STRANDS)))
+        window = self._window.part(area)
+        labels = Labels(target.labels * ~self._taken_off, target.window)
+        alpha = context.call("matte", photo=target.photo, labels=labels, window=window)
+        reach = max(0.006 * target.fit.pixels_per_metre, 2)
+        colours = own_colours(target.photo.pixels[window.slices], alpha, reach)
+        shows = target.window.carry(grown(self._rims, 1), window) & self._free[area]
+        return Layer.cropped("Edges in front", colours, alpha * shows, window)
+
+    @cached_property
+    def _free(self) -> np.ndarray:
+        """At full size: all but the face and the neighbours, which no soft edge may touch."""
+        target, window, face = self._target, self._window, self._face
         own = target.others | (self.kept & (target.labels == Label.FACE))
         sealed = target.window.carry(own, window).astype(np.uint8)
         if face is not None and len(face.hull):
             cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)
-            return grown(sealed.view(bool), 1)
-        return sealed.view(bool)
+            return ~grown(sealed.view(bool), 1)
+        return sealed == 0

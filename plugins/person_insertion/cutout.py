@@ -15,6 +15,7 @@ from wearwhere.core.imaging import (
     intersect_boxes,
     own_colours,
     spread_nearest,
+    steepened,
     to_depth,
 )
 from wearwhere.hooks.figures import Figure
@@ -52,10 +53,7 @@ def cut_out(
         return cv2.warpAffine(values, matrix, window.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
 
     pixels = crisped(resampled(pixels, cv2.INTER_CUBIC), zoom)
-    # An enlarged edge is steepened back to what a lens would give.
-    steep = min(max(zoom, 1) ** 0.6, 2)
-    alpha = resampled(alpha, cv2.INTER_CUBIC)
-    return Rendering(pixels, cv2.addWeighted(alpha, steep, alpha, 0, 127.5 * (1 - steep)), window)
+    return Rendering(pixels, steepened(resampled(alpha, cv2.INTER_CUBIC), zoom), window)
 
 
 def _lift(

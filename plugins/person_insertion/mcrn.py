@@ -13,9 +13,11 @@ from wearwhere.core import Context, hookimpl, onnx_session
 from wearwhere.core.imaging import (
     Window,
     area_around,
+    blend,
     crisp_alpha,
     distance_to,
     grown,
+    softened,
     spread_nearest,
 )
 from wearwhere.hooks.figures import Figure, Painting, Warp
@@ -50,7 +52,9 @@ def render_person(
     drawn, mask = _draw(source, target, labels)
     painting = _under_real_pixels(context, source, target, warp, layout, MOVED, drawn, window, seed)
     person = np.where(grown(painting.invented, 3), mask > 0.5, labels > 0) & grown(labels > 0, 1)
-    return Rendering(painting.pixels, crisp_alpha(person, target.window, window), window)
+    drawn_edge = target.window.carry(softened(grown(painting.invented, 3), 1), window, smooth=True)
+    alphas = painting.outline(labels > 0, target.window), crisp_alpha(person, target.window, window)
+    return Rendering(painting.pixels, blend(*alphas, drawn_edge), window)
 
 
 @hookimpl

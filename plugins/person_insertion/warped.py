@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import Window, crisp_alpha
+from wearwhere.core.imaging import Window
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
@@ -31,4 +31,4 @@ def render_person(
             colours[list(part)] = cv2.mean(source.pixels, shown.view(np.uint8))[:3]
     labels = layout.on(target.window)
     painting = laid(context, source, target, warp, layout, MOVED, colours[labels], window, seed)
-    return Rendering(painting.pixels, crisp_alpha(labels > 0, target.window, window), window)
+    return Rendering(painting.pixels, painting.outline(labels > 0, target.window), window)
