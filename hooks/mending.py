@@ -130,10 +130,12 @@ def _with_covered_head(figure: Figure) -> Figure:
 
 
 def _with_whole_hands(figure: Figure) -> Figure:
-    """The parser can split a hand between hand and arm, and a sleeve would then cover half."""
+    """The parser can split a hand between hand, arm and leg, and a sleeve would then cover half."""
     hands = figure.labels == Label.HANDS
-    skin = touching(hands | (figure.labels == Label.SKIN), hands)
-    whole = skin & ~without_specks(skin, (LARGEST_HAND * figure.metre) ** 2)
+    legs, largest = figure.labels == Label.LEGS, (LARGEST_HAND * figure.metre) ** 2
+    fingers = legs & ~without_specks(legs, largest / 3)
+    skin = touching(hands | fingers | (figure.labels == Label.SKIN), hands)
+    whole = skin & (fingers | ~without_specks(skin, largest))
     whole |= skin & closed(hands, 0.025 * figure.metre)
     return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))
 

@@ -13,24 +13,29 @@ from wearwhere.core.imaging.regions import distance_to, grown
 from wearwhere.core.imaging.window import Window
 
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
+MOST_GAIN, PLAIN = 1.4, 20  # times; levels
 SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 
 
 @dataclass(frozen=True, eq=False)
 class Quilt:
-    """Blocks of `radius` at `centres` (N, 2) on `grid`, each copied from `offsets` (N, 2) away."""
+    """Blocks of `radius` at `centres` (N, 2) on `grid`, each copied from `offsets` (N, 2) away.
+
+    `gains` (N, 3) bring each to the shade of its new place.
+    """
 
     grid: Window
     radius: int
     centres: np.ndarray
     offsets: np.ndarray
+    gains: np.ndarray
 
     def draw(self, donor: np.ndarray, canvas: np.ndarray, where: np.ndarray, on: Window) -> None:
         """Copy the blocks from `donor` to `canvas` (H, W, 3), both on the grid `on`, at `where`."""
         zoom = on.scale / self.grid.scale
         centres = on.from_photo(self.grid.to_photo(self.centres))
         offsets = np.rint(self.offsets * zoom).astype(np.int64)
-        _draw(donor, canvas, where, centres, offsets, max(self.radius * zoom, 1.5))
+        _draw(donor, canvas, where, centres, offsets, self.gains, max(self.radius * zoom, 1.5))
 
 
 def plan_quilt(
@@ -60,10 +65,10 @@ def plan_quilt(
     centres = np.stack([columns, rows], axis=1)[order]
     weights = np.where(donors, 1, hole * trust).astype(np.float32)
     places = np.ascontiguousarray(np.argwhere(whole)[:, ::-1])
-    offsets = _choose(
+    offsets, gains = _choose(
         guess.astype(np.float32), weights, whole, places, centres, radius, level, seed
     )
-    return Quilt(grid, radius, centres, offsets)
+    return Quilt(grid, radius, centres, offsets, gains)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -76,10 +81,10 @@ def _choose(
     radius: int,
     level: float,
     seed: int,
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
     np.random.seed(seed)
     height, width = trust.shape
-    offsets = np.zeros_like(centres)
+    offsets, gains = np.zeros_like(centres), np.ones((len(centres), 3), np.float32)
     chosen = np.full((height // radius + 3, width // radius + 3), -1)
     for block, (x, y) in enumerate(centres):
         top, bottom = max(y - radius, 0), min(y + radius + 1, height)
@@ -114,13 +119,32 @@ def _choose(
             if cost * favour < least:
                 least, offsets[block, 0], offsets[block, 1] = cost * favour, dx, dy
         chosen[y // radius + 1, x // radius + 1] = block
+        dx, dy = offsets[block]
+        donor = image[top + dy : bottom + dy, left + dx : right + dx]
+        gains[block] = _gains(image[top:bottom, left:right], donor, trust[top:bottom, left:right])
         for i in range(top, bottom):
             for j in range(left, right):
                 if 0 < trust[i, j] < 0.5:
                     trust[i, j] = 0.5
                     for c in range(3):
-                        image[i, j, c] = image[i + offsets[block, 1], j + offsets[block, 0], c]
-    return offsets
+                        image[i, j, c] = gains[block, c] * image[i + dy, j + dx, c]
+    return offsets, gains
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _gains(wanted: np.ndarray, donor: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """(3,): in full for plain blocks. A pattern's blocks differ by nature, and are left."""
+    sums, total = np.zeros((3, 3), np.float32), trust.sum() + 1e-6
+    for i in range(trust.shape[0]):
+        for j in range(trust.shape[1]):
+            for c in range(3):
+                sums[0, c] += trust[i, j] * wanted[i, j, c]
+                sums[1, c] += trust[i, j] * donor[i, j, c]
+                sums[2, c] += trust[i, j] * (wanted[i, j, c] - donor[i, j, c]) ** 2
+    ours, theirs, misses = sums / total
+    unexplained = (misses - (ours - theirs) ** 2).mean()
+    gains = ((ours + 8) / (theirs + 8)).clip(1 / MOST_GAIN, MOST_GAIN)
+    return gains ** (1 / (1 + unexplained / PLAIN**2))
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -130,6 +154,7 @@ def _draw(
     where: np.ndarray,
     centres: np.ndarray,
     offsets: np.ndarray,
+    gains: np.ndarray,
     radius: float,
 ) -> None:
     height, width = where.shape
@@ -147,9 +172,9 @@ def _draw(
                     ) ** 2
                     sums[i, j, 3] += weight
                     for c in range(3):
-                        sums[i, j, c] += weight * donor[i + dy, j + dx, c]
+                        sums[i, j, c] += weight * gains[block, c] * donor[i + dy, j + dx, c]
     for i in range(height):
         for j in range(width):
             if sums[i, j, 3] > 1e-4:
                 for c in range(3):
-                    canvas[i, j, c] = sums[i, j, c] / sums[i, j, 3] + 0.5
+                    canvas[i, j, c] = min(sums[i, j, c] / sums[i, j, 3] + 0.5, 255)

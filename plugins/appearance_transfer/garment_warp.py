@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     Area,
     area_around,
     area_grid,
+    closed,
     grown,
     pixel_grid,
     within_area,
@@ -42,6 +43,7 @@ from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 # saves inventing a sliver of background.
 GROW, SHRINK, SMOOTHNESS = 0.03, 0.015, 0.04
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
+GUESSED = 0.012  # and what was hidden, which has no outline of its own
 
 
 @hookimpl
@@ -171,7 +173,9 @@ def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
     """Cut from a limb's piece what would stick out: a bent joint's corner, or the trunk's cloth."""
     limb, skeleton, metre = LIMB_OF_SECTION[piece.section], target.skeleton, target.figure.metre
     grid = area_grid(piece.area)
-    kept = skeleton.bones[piece.section].gap(grid) < WIDEST[limb in LEGS] * metre
+    gap = skeleton.bones[piece.section].gap(grid)
+    kept = gap < WIDEST[limb in LEGS] * metre
+    kept &= (gap < GUESSED * metre) | closed(piece.shown, 0.05 * metre)
     kept |= piece.labels == Label.HANDS
     if limb in ARMS and not skeleton.in_front(piece.section):
         kept &= grown(target.figure.labels[piece.area] > 0, 0.015 * metre)

@@ -82,7 +82,7 @@ def _tidied(
     metre, old = target.metre, target.labels
     stays = (old > 0) & ~among(old, moved)
     figure = (layout > 0) | stays
-    slits = closed(figure & (layout != Label.LEGS), 2.5 * SLIT * metre) & (old > 0)
+    slits = closed(figure & ~among(layout, BARE | {Label.SHOES}), 2 * SLIT * metre) & (old > 0)
     filled = slits | closed(figure, SLIT * metre / 2)
     filled |= ~without_specks(~filled, (0.04 * metre) ** 2) & (old > 0)
     filled = without_specks(softened(filled, 0.008 * metre) > 0.5, (0.05 * metre) ** 2)
@@ -93,7 +93,12 @@ def _tidied(
     # A scrap of skin in the middle of a sleeve is the source's hand, come along by mistake.
     joined = touching(skin, grown(stays, 2) | ~filled)
     ragged |= skin & (layout != Label.LEGS) & ~joined & ~without_specks(skin, (0.07 * metre) ** 2)
-    return spread_nearest(layout, (layout > 0) & ~ragged) * (filled & ((layout > 0) | ~stays))
+    tidy = spread_nearest(layout, (layout > 0) & ~ragged)
+    # Cloth can hang looser to close a gap. A limb cannot swell.
+    cloth = among(layout, moved & GARMENTS)
+    gaps = (layout == 0) & grown(cloth, 0.04 * metre) & ~grown(skin, 1)
+    np.copyto(tidy, spread_nearest(layout, cloth), where=gaps & among(tidy, ALL_SKIN))
+    return tidy * (filled & ((layout > 0) | ~stays))
 
 
 def _in_old_outline(

@@ -11,7 +11,7 @@ from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, LIMB_OF_PART, Label, Labels, Limb, among
 from wearwhere.plugins.appearance_transfer import layout
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
-from wearwhere.plugins.appearance_transfer.lines import real_lines
+from wearwhere.plugins.appearance_transfer.lines import real_lines, real_outlines
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
 STRIDE = 16  # working pixels to the network's coarsest cell
@@ -32,7 +32,7 @@ CHANNELS = len(KINDS) + 6
 
 @hookimpl
 def warp_layout(
-    context: Context, target: Figure, warp: Warp, moved: frozenset[Label], cut: str
+    context: Context, source: Figure, target: Figure, warp: Warp, moved: frozenset[Label], cut: str
 ) -> Labels:
     rough = layout.warp_layout(context, target, warp, moved, cut)
     if cut == "target":  # the paper's bypass: this layout is a real one already
@@ -44,7 +44,7 @@ def warp_layout(
     free &= grown(borders(kinds) & grown(new, 1), REACH * target.metre) & (kinds < len(KINDS))
     free &= ~(new & among(target.labels, ALL_SKIN))  # no garment is slimmer than the limb in it
     free &= ~grown(index == Label.SHOES, REACH * target.metre)  # they are rigid, and finely shaped
-    free &= ~real_lines(warp, target)
+    free &= ~real_lines(warp, target) & ~real_outlines(warp, source, target, REACH * target.metre)
     if not free.any():
         return rough
     area = area_around(free, STRIDE)

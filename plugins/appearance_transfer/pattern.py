@@ -33,6 +33,7 @@ from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_l
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
+PAIRED = GARMENTS - {Label.SCARF} | {Label.SKIN}
 # From the skin outward.
 _WORN = [Label.FACE, Label.SHOES, Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.TOP, Label.BELT]
 _WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEAR, Label.BAG]
@@ -43,6 +44,7 @@ SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
 SHADOW, WISP, STROKE = 0.007, 0.06, 0.02  # metres
+LEAST_GARMENT = 0.004  # square metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
@@ -127,7 +129,8 @@ class Pattern:
         slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
         ease = np.where(level < -0.9, 0.005 * metre, slack)
         covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.figure.blocked[area]
-        hidden = covered & ((gap <= ease) | (drape > 0))
+        # Most neighbours are behind, where they hide nothing.
+        hidden = covered & ((gap <= ease) | ((drape > 0) & ~self.figure.others[area]))
 
         result = labels * shown
         visible = shown | (on_legs & stays)
@@ -139,7 +142,7 @@ class Pattern:
         if abs(np.cos(np.radians(self.figure.fit.yaw()))) > SQUARE_ON:
             # Necklines, straps and lapels come in pairs.
             twins = read_at(result, within_area(skeleton.mirrored(grid), area))
-            np.copyto(beneath, twins, where=among(twins, GARMENTS | {Label.SKIN}) & (level < 0))
+            np.copyto(beneath, twins, where=among(twins, PAIRED) & (level < 0))
         beneath[(gap > ease) & among(beneath, (Label.BOTTOM, Label.SKIN))] = 0
         result[hidden] = beneath[hidden]
         # Far from the chest, cloth is a sleeve that the fit missed. From the waist it may flare.
@@ -230,6 +233,8 @@ def _beneath_on_trunk(
 ) -> np.ndarray:
     """The likeliest label under each pixel: the nearest garment that can be worn at that level."""
     beneath = np.full(labels.shape, Label.SKIN, np.uint8)
+    areas = np.bincount(labels[visible], minlength=len(Label))
+    visible = visible & (areas > LEAST_GARMENT * metre**2).take(labels)  # not a glimpse of lining
     upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
     if worn.any():
         np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)

@@ -26,9 +26,10 @@ LABELS = {
 OUTFIT = ("top", "bottom", "shoes")
 LEAST_AREA = 0.002  # square metres: anything smaller is the parser's noise
 LEAST_SMALL_AREA = 0.0003  # for jewellery
+BARE_LEGS = 0.03  # square metres
 HIPS = 0.08  # in trunk lengths below the hip joints
 HEAD_SHOT = 0.02  # square metres of the trunk in view
-SAME_LENGTH = 0.14  # of a limb
+SAME_LENGTH, SAME_BULK = 0.14, 0.06  # of a limb; of the clothes' area
 
 
 def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
@@ -54,8 +55,10 @@ def select(
     for part in named:
         least = LEAST_SMALL_AREA if part == "accessories" else LEAST_AREA
         shown = sum(areas[label] for label in LABELS[part]) > least
-        if part == "bottom" and _cut_shorter(source, target):
-            shown = False
+        if part == "bottom":
+            # Bare legs under a long coat are what goes with it.
+            shown |= "top" in moving and areas[Label.LEGS] > BARE_LEGS
+            shown &= not _cut_shorter(source, target)
         if part in ("top", "outer") and _only_a_collar(source, target):
             shown = False
         # In a full transfer, having no hat is part of the look.
@@ -89,9 +92,15 @@ def select(
 def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:
     """The paper's rule: the same kinds of garment, to about the same lengths."""
     kinds = sorted(moved & (GARMENTS | {Label.SHOES}) - {Label.BELT})
-    return bool(kinds) and bool(
-        np.abs(_coverage(source, kinds) - _coverage(target, kinds)).max() < SAME_LENGTH
-    )
+    if not kinds or abs(_looseness(source, kinds) - _looseness(target, kinds)) > SAME_BULK:
+        return False  # to the labels, a cape is a coat
+    return bool(np.abs(_coverage(source, kinds) - _coverage(target, kinds)).max() < SAME_LENGTH)
+
+
+def _looseness(figure: Figure, kinds: list[Label]) -> float:
+    """How much cloth stands off the body, for each unit on it."""
+    cloth = among(figure.labels, kinds)
+    return float((cloth & ~figure.raster.mask).sum() / max((cloth & figure.raster.mask).sum(), 1))
 
 
 def _expanded(part: str) -> tuple[str, ...]:

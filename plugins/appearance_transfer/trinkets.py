@@ -8,7 +8,7 @@ from wearwhere.core.imaging import grown, spread_nearest, touching, without_spec
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 
-LEAST_BAG, SPECK = 0.08, 0.025  # metres a side
+LEAST_BAG, SPECK = 0.14, 0.025  # metres a side
 
 
 def without_trinkets(figure: Figure) -> Figure:
