@@ -50,6 +50,11 @@ class Canvas:
         cloth = self.cloth[self.under(area)]
         cloth[:] = cv2.add(cloth, alpha)
 
+    def mix(self, values: np.ndarray, area: Area, wanted: np.ndarray, weight: np.ndarray) -> None:
+        """Turn a full-size map's `values` toward `wanted`, by a `weight` on the grid."""
+        own = values[self.under(area)]
+        own[:] = blend(own, wanted, self.enlarged(area, weight))
+
     def lay_skin(self, area: Area, colours: np.ndarray, mask: np.ndarray) -> None:
         """Paint `mask`: softly over other skin, and beyond where there is none."""
         fresh = _overhang(mask, self.fleshed[area])

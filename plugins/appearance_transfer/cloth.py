@@ -34,13 +34,14 @@ STRETCH, SHRINK, SMOOTHNESS = 0.07, 0.025, 0.035  # metres
 
 @dataclass(frozen=True, eq=False)
 class Swatch:
-    """One material of one piece over `area`: it paints `mask` from the source at `field`.
+    """One material of one piece over `area`: it paints `mask` from `lifted` at `field`.
 
     `real`, from 0 to 1, is where the source's own edge, at `edge_field`, stands for the mask's.
     """
 
     section: Section
     material: Label
+    lifted: Lifted
     area: Area
     mask: np.ndarray
     field: np.ndarray
@@ -53,6 +54,7 @@ class _Order(NamedTuple):
 
     piece: Piece
     material: Label
+    lifted: Lifted
     painted: np.ndarray
     beneath: np.ndarray
 
@@ -60,23 +62,29 @@ class _Order(NamedTuple):
 def swatches(
     context: Context,
     warp: Warp,
-    lifted: Lifted,
+    cloth: Lifted,
+    flesh: Lifted,
     materials: np.ndarray,
     beneath: np.ndarray,
     metre: float,
 ) -> list[Swatch]:
     """Cover as much of `materials` (H, W) as the source really shows, from back to front.
 
-    Cloth may end in its real edge beside the mask `beneath`, and over the pieces before it.
+    A swatch may end in its real edge over the mask `beneath` and the pieces before it, and cloth
+    over any skin.
     """
     owner, orders = _owners(warp, materials), []
     for number, piece in enumerate(warp.pieces, 1):
         owners = owner[piece.area]
-        mine = materials[piece.area] * (owners == number)
+        mine, skin = materials[piece.area] * (owners == number), materials[piece.area] == Label.SKIN
         under = beneath[piece.area] | ((owners > 0) & (owners < number))
-        present = np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1
-        orders += [_Order(piece, Label(int(material)), mine, under) for material in present]
-    return [each for each in context.each(lambda o: _swatch(o, lifted, metre), orders) if each]
+        for material in map(Label, (np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1).tolist()):
+            lifted, over = (
+                (flesh, under & ~skin) if material == Label.SKIN else (cloth, under | skin)
+            )
+            orders.append(_Order(piece, material, lifted, mine, over))
+    cut = context.each(lambda order: _swatch(order, metre), orders)
+    return [swatch for swatch in cut if swatch]
 
 
 def _owners(warp: Warp, materials: np.ndarray) -> np.ndarray:
@@ -101,8 +109,8 @@ def _doubtful(piece: Piece) -> np.ndarray:
     return ~shown.take(MATERIAL.take(piece.labels))
 
 
-def _swatch(order: _Order, lifted: Lifted, metre: float) -> Swatch | None:
-    piece, material, painted, beneath = order
+def _swatch(order: _Order, metre: float) -> Swatch | None:
+    piece, material, lifted, painted, beneath = order
     has = MATERIAL.take(piece.labels)
     wanted, cloth = painted == material, has == material
     inner = area_around(wanted | (cloth & grown(wanted, STRETCH * metre)), 2 * OVERHANG)
@@ -110,12 +118,13 @@ def _swatch(order: _Order, lifted: Lifted, metre: float) -> Swatch | None:
     clean = cloth & piece.shown[inner]
     # Where the piece also paints what lies beside this material, their real border is kept.
     beside = (has == painted)[inner] & piece.shown[inner] & ~cloth
-    clear = np.zeros_like(cloth)
-    if material != Label.SKIN:  # the matte knows the edge better than the labels do
-        solid, behind = lifted.sides(field)
-        clear = ~solid & (behind & ~cloth | clean)
-        clean = solid & (clean | behind & grown(clean, 3))
-        cloth, beside = clean | (cloth & ~clear), beside & ~clear
+    # The matte knows the edge better than the labels do.
+    solid, behind = lifted.sides(field)
+    clear = ~solid & (behind & ~cloth | clean)
+    clean = solid & (clean | behind & grown(clean, 3))
+    cloth, beside = clean | (cloth & ~clear), beside & ~clear
+    if material == Label.SKIN:  # where a sleeve or a hem ends, the edge is the cloth's
+        beneath = beneath & ~grown(beside | (painted[inner] > 0) & ~wanted, 1)
 
     edge = borders(wanted.view(np.uint8)) & wanted
     free = grown(beneath & ~wanted, 1) & grown(clear, SHRINK * metre)
@@ -142,7 +151,7 @@ def _swatch(order: _Order, lifted: Lifted, metre: float) -> Swatch | None:
     if not mask.any():
         return None
     return Swatch(
-        piece.section, material, (area[0], area[1]), mask, read_at(field, at), field, real
+        piece.section, material, lifted, (area[0], area[1]), mask, read_at(field, at), field, real
     )
 
 

@@ -29,6 +29,7 @@ from wearwhere.plugins.appearance_transfer.skin import SEAM, skin_tone, with_det
 WEIGHTS = Path(__file__).parent / "weights" / "has.onnx"
 CONTEXT = 0.1  # metres
 TRUST = 0.45
+SCRAP = 40  # levels
 
 
 @hookimpl
@@ -51,21 +52,22 @@ def synthesise(
     )
     labels, metre = layout.on(target.window), target.metre
     kept, bare = target.kept_in(labels, moved), among(labels, BARE)
-    # Skin from two photos has two lights, and the shadows of two outfits. It is drawn as one.
+    # Another person's skin has their marks, their light, and scraps of their outfit. It is redrawn.
     bared = bare & ~kept & (Label.SKIN not in moved)
     redrawn = bared | (bare & grown(bared, SEAM * metre))
     hole = painting.invented | redrawn
     if not hole.any():
         return painting
-    real = (labels > 0) & ~hole
+    real, skin = (labels > 0) & ~hole, among(labels, ALL_SKIN)
     canvas = Canvas(painting.pixels.copy(), window, target.window)
-    canvas.clothed, canvas.fleshed = real.copy(), real & (kept | among(labels, ALL_SKIN))
+    canvas.clothed, canvas.fleshed = real.copy(), real & (kept | skin)
     if painting.cloth is not None:
         canvas.cloth = painting.cloth.copy()
-    skin = hole & among(labels, ALL_SKIN)
-    guess = continued(canvas.small(), hole & ~skin, real, labels, body_colours)
-    if (tone := skin_tone(source if Label.SKIN in moved else target)) is not None:
-        guess[skin] = tone.clip(0, 255)
+    laid_colours = canvas.small()
+    guess = continued(laid_colours, hole & ~skin, real, labels, body_colours)
+    tone = skin_tone(source if Label.SKIN in moved else target)
+    unseen = painting.invented & skin
+    guess[unseen] = body_colours[unseen] if tone is None else tone.clip(0, 255)
     area = area_around(hole, CONTEXT * metre)
     drawn = _drawn(describe(guess[area], hole[area], labels[area], body[area]), metre)
     cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
@@ -73,11 +75,13 @@ def synthesise(
 
     if (textured := redrawn & ~painting.invented).any():
         area = area_around(textured, 4)
-        seam = grown(bared[area], 1) & grown((bare & kept)[area], 1)
-        strength = softened(~(painting.invented[area] & bare[area]) & ~seam, 0.006 * metre) ** 2
-        full = canvas.under(area)
-        strength = canvas.enlarged(area, strength)
-        colours = with_detail(canvas.pixels[full], painting.pixels[full], strength)
+        # Where the network had much to change, the fine detail was a scrap's too.
+        changed = cv2.absdiff(guess[area], laid_colours[area]).max(axis=2) > SCRAP
+        strength = softened(grown(textured[area] & ~changed, -1), 1)
+        full, finest = canvas.under(area), target.fit.pixels_per_metre / PIXELS_PER_METRE
+        colours = with_detail(
+            canvas.pixels[full], painting.pixels[full], finest, canvas.enlarged(area, strength)
+        )
         canvas.paint_skin(area, colours, softened(textured[area], 0.8))
     return replace(painting, pixels=canvas.pixels)
 

@@ -1,5 +1,6 @@
-"""The source's clothes and head with their photographed edges, clear of what was behind them."""
+"""The source's clothes, or skin, with the photographed edges, clear of what was behind them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from wearwhere.core import Context
 from wearwhere.core.imaging import Photo, Window, crisped, grow_box, own_colours, steepened
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, among
+from wearwhere.hooks.labels import Label, Labels, among
 from wearwhere.plugins.appearance_transfer.fields import read_at
 
 MARGIN, COLOUR_REACH = 0.04, 0.006  # metres
@@ -18,7 +19,7 @@ MARGIN, COLOUR_REACH = 0.04, 0.006  # metres
 class Lifted:
     """`pixels` and `alpha` (H, W) uint8 are on `window`, and will be enlarged `zoom` times.
 
-    `behind`, on the source's `grid`, marks what an edge of the cloth can be seen against.
+    `behind`, on the source's `grid`, marks what an edge can be seen against.
     """
 
     pixels: Photo
@@ -29,12 +30,12 @@ class Lifted:
     grid: Window
 
     @classmethod
-    def of(cls, context: Context, source: Figure, moved: frozenset[Label], zoom: float) -> "Lifted":
-        """`zoom` is the new picture's pixels for each of the source's."""
-        metre, beneath = source.fit.pixels_per_metre, ALL_SKIN | (GARMENTS - moved)
-        labels = Labels(source.labels * ~among(source.labels, beneath), source.window)
+    def of(cls, context: Context, source: Figure, kinds: Iterable[Label], zoom: float) -> "Lifted":
+        """The labels `kinds`. `zoom` is the new picture's pixels for each of the source's."""
+        metre = source.fit.pixels_per_metre
+        labels = Labels(source.labels * among(source.labels, kinds), source.window)
         pixels, whole = source.photo.reduced(min(1.2 * zoom, 1))
-        box = grow_box(source.window.box_of(source.labels), MARGIN * metre)
+        box = grow_box(source.window.box_of(labels.index), MARGIN * metre)
         area = whole.area_under(Window.over(box))
         window = whole.part(area)
         alpha = context.call("matte", photo=source.photo, labels=labels, window=window)
@@ -43,7 +44,7 @@ class Lifted:
         return cls(Photo(colours), alpha, window, zoom / window.scale, behind, source.window)
 
     def sides(self, field: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """At the photo points `field` (h, w, 2): masks of the cloth, and of what lay behind it."""
+        """At photo points (h, w, 2): masks of what was lifted, and of what is behind."""
         solid = read_at(self.alpha, self.window.from_photo(field)) > 127
         return solid, read_at(self.behind, self.grid.from_photo(field))
 

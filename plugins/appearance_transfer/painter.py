@@ -1,5 +1,7 @@
 """The `lay_pixels` hook: real pixels, read once at full size, then quilted."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -8,7 +10,7 @@ from wearwhere.core.imaging import (
     Window,
     area_around,
     blend,
-    crisped,
+    crisp_alpha,
     grown,
     softened,
     spread_nearest,
@@ -30,7 +32,6 @@ from wearwhere.plugins.appearance_transfer.skin import (
     roundness,
     seam_gain,
     skin_tone,
-    typical_colour,
 )
 
 SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
@@ -54,90 +55,12 @@ def lay_pixels(
     seed: int,
     whole: bool,
 ) -> Painting:
-    labels = layout.on(target.window)
-    kept = target.kept_in(labels, moved)
-    new = (labels > 0) & ~kept
-    own_hands = new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
-    materials = MATERIAL.take(labels)
-    wanted = materials * (new & ~own_hands & among(labels, moved | ALL_SKIN))
-    tones = skin_tone(source), skin_tone(target)
-    tone = tones[Label.SKIN not in moved]
-
-    zoom = target.fit.pixels_per_metre / source.fit.pixels_per_metre
-    lifted = Lifted.of(context, source, moved, zoom)
-    canvas = Canvas(target.photo.pixels[window.slices].copy(), window, target.window)
-    skin = materials == Label.SKIN
-    # Where an edge drew back beside what is kept, the old clothes would show.
-    lower = kept & among(labels, ALL_SKIN | GARMENTS) & ~grown(among(target.labels, moved), 2)
-    beneath = ((labels == 0) & ~target.blocked) | (new & skin) | lower
-    cut = swatches(context, warp, lifted, wanted, beneath, target.metre)
-    real_edges = np.zeros(labels.shape, np.float32)
-
-    def lay(swatch: Swatch, colours: np.ndarray, alpha: np.ndarray | None) -> None:
-        if alpha is None:
-            canvas.lay_skin(swatch.area, colours, swatch.mask)
-            return
-        canvas.lay_cloth(swatch.area, colours, swatch.mask, alpha)
-        outer = softened(spread_nearest(~new[swatch.area], ~swatch.mask), 1)
-        np.maximum(real_edges[swatch.area], outer * swatch.real, out=real_edges[swatch.area])
-
-    def read(swatch: Swatch) -> tuple[np.ndarray, np.ndarray | None]:
-        field = canvas.enlarged(swatch.area, swatch.field)
-        if swatch.material != Label.SKIN:
-            colours = lifted.colours_at(field)
-            matte = lifted.alpha_at(canvas.enlarged(swatch.area, swatch.edge_field))
-            rough = canvas.outline(swatch.area, swatch.mask)
-            return colours, blend(rough, matte, canvas.enlarged(swatch.area, swatch.real))
-        colours = crisped(source.photo.sample(field, zoom), zoom)
-        if Label.SKIN in moved or tone is None:
-            return colours, None
-        colours = retoned(colours, _own_tone(swatch, source, zoom, tones[0]), tone)
-        gains = np.sqrt(roundness(labels[swatch.area] > 0, target.metre))  # its own rim was trimmed
-        return cv2.multiply(colours, canvas.enlarged(swatch.area, gains), dtype=cv2.CV_8U), None
-
-    read_in = list(zip(cut, context.each(read, cut), strict=True))
-    for swatch, (colours, alpha) in read_in:
-        if alpha is not None:
-            lay(swatch, colours, alpha)
-    # Where new skin runs on from the target's own, that shows again under the cloth's overhang.
-    own = grown(kept & among(labels, ALL_SKIN), -2) & grown(new & skin, SEAM * target.metre + 6)
-    if own.any():
-        area = area_around(own, 4)
-        original = target.photo.pixels[window.slices][canvas.under(area)]
-        canvas.paint_skin(area, original, softened(own[area], 0.8))
-        canvas.fleshed |= own
-    for swatch, (colours, alpha) in read_in:
-        if alpha is None:
-            lay(swatch, colours, alpha)
-    sections = np.zeros_like(labels)
-    for swatch in cut:
-        _shade_behind(canvas, swatch, sections, target.metre)
-        sections[swatch.area][swatch.mask] = swatch.section
-    done = sections > 0
-    if own_hands.any():
-        area = area_around(own_hands, 2 * OVERHANG)
-        colours = target.photo.view(window.part(canvas.under(area)))
-        if tones[0] is not None and tones[1] is not None:
-            colours = retoned(colours, tones[1], tones[0])
-        canvas.lay_skin(area, colours, own_hands[area])
-    holes = new & ~done & ~own_hands
-    everywhere = np.s_[0 : len(new), 0 : new.shape[1]]
-    unedged = new & (skin | holes)
-    cover = cv2.max(canvas.cloth, canvas.outline(everywhere, grown(unedged, 2) & new))
-    alpha = blend(canvas.outline(everywhere, new), cover, canvas.enlarged(everywhere, real_edges))
-    if not whole:
-        return Painting(canvas.pixels, window, holes, alpha, canvas.cloth)
-    real = done | (grown(kept, -2) & ~canvas.clothed & ~canvas.fleshed)
-    bared = holes & skin & (tone is not None)
-    guess = continued(canvas.small(), holes & ~bared, real, labels, body_colours)
-    if tone is not None and bared.any():
-        area = area_around(bared, 12)
-        guess[bared] = _rounded_skin(
-            guess[area], bared[area], (real & skin)[area], tone, target.metre
-        )
-    invent(canvas, guess, holes, real, labels, SMOOTH_TRUST, seed)
-    _match_skin(canvas, new & skin, target, kept & among(labels, ALL_SKIN))
-    return Painting(canvas.pixels, window, holes, alpha, canvas.cloth)
+    painter = _Painter(context, source, target, layout.on(target.window), moved, window)
+    painter.lay(warp)
+    if whole:
+        painter.complete(body_colours, seed)
+    canvas = painter.canvas
+    return Painting(canvas.pixels, window, painter.holes, painter.alpha, canvas.cloth)
 
 
 @hookimpl
@@ -156,10 +79,112 @@ def synthesise(
     return laid(context, source, target, warp, layout, moved, body_colours, window, seed)
 
 
-def _own_tone(swatch: Swatch, source: Figure, zoom: float, whole: np.ndarray | None) -> np.ndarray:
-    """Between this limb's tone and the `whole` body's: a limb in shade stays a little darker."""
-    own = typical_colour(source.photo.sample(swatch.field[swatch.mask][None, :30000], zoom)[0])
-    return own if whole is None else own**0.7 * whole**0.3
+class _Painter:
+    """`holes`, on the working grid, is what no real pixel has been laid on."""
+
+    def __init__(
+        self,
+        context: Context,
+        source: Figure,
+        target: Figure,
+        labels: np.ndarray,
+        moved: frozenset[Label],
+        window: Window,
+    ) -> None:
+        self._context, self._source, self._target = context, source, target
+        self._labels, self._moved = labels, moved
+        self._kept, self._skin = target.kept_in(labels, moved), among(labels, ALL_SKIN)
+        self._new = (labels > 0) & ~self._kept
+        self._zoom = target.fit.pixels_per_metre / source.fit.pixels_per_metre
+        self._tones = skin_tone(source), skin_tone(target)
+        self.canvas = Canvas(target.photo.pixels[window.slices].copy(), window, target.window)
+        self.alpha = crisp_alpha(self._new, target.window, window)
+        self.holes = self._new.copy()
+
+    def lay(self, warp: Warp) -> None:
+        context, target, labels, moved = self._context, self._target, self._labels, self._moved
+        own_hands = self._new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
+        wanted = MATERIAL.take(labels) * (self._new & ~own_hands & among(labels, moved | ALL_SKIN))
+        cloth, flesh = context.together(
+            lambda: self._lift(frozenset(Label) - ALL_SKIN - (GARMENTS - moved)),
+            lambda: self._lift(ALL_SKIN | {Label.FACE} if (wanted == Label.SKIN).any() else ()),
+        )
+        # An edge that drew back from something kept must not uncover the old clothes.
+        lower = among(labels, ALL_SKIN | GARMENTS) & ~grown(among(target.labels, moved), 2)
+        beneath = ((labels == 0) & ~target.blocked) | (self._kept & lower)
+        cut = swatches(context, warp, cloth, flesh, wanted, beneath, target.metre)
+        read = dict(zip(cut, context.each(self._read, cut), strict=True))
+        for swatch in cut:
+            if swatch.material != Label.SKIN:
+                self._lay(swatch, *read[swatch])
+        self._restore_own_skin()
+        for swatch in cut:
+            if swatch.material == Label.SKIN:
+                self._lay(swatch, *read[swatch])
+        sections = np.zeros_like(labels)
+        for swatch in cut:
+            _shade_behind(self.canvas, swatch, sections, target.metre)
+            sections[swatch.area][swatch.mask] = swatch.section
+        self._retone_hands(own_hands)
+        self.holes &= (sections == 0) & ~own_hands
+
+    def complete(self, body_colours: np.ndarray, seed: int) -> None:
+        canvas, holes, skin, metre = self.canvas, self.holes, self._skin, self._target.metre
+        real = (self._new & ~holes) | (grown(self._kept, -2) & ~canvas.clothed & ~canvas.fleshed)
+        tone = self._tones[Label.SKIN not in self._moved]
+        bared = holes & skin & (tone is not None)
+        guess = continued(canvas.small(), holes & ~bared, real, self._labels, body_colours)
+        if tone is not None and bared.any():
+            area = area_around(bared, 12)
+            guess[bared] = _rounded_skin(guess[area], bared[area], (real & skin)[area], tone, metre)
+        invent(canvas, guess, holes, real, self._labels, SMOOTH_TRUST, seed)
+        _match_skin(canvas, self._new & skin, self._target, self._kept & skin)
+
+    def _lift(self, kinds: Iterable[Label]) -> Lifted:
+        return Lifted.of(self._context, self._source, kinds, self._zoom)
+
+    def _read(self, swatch: Swatch) -> tuple[np.ndarray, np.ndarray]:
+        """Its colours and its real edge's alpha, at full size."""
+        canvas, (theirs, ours) = self.canvas, self._tones
+        colours = swatch.lifted.colours_at(canvas.enlarged(swatch.area, swatch.field))
+        if swatch.material == Label.SKIN and Label.SKIN not in self._moved and ours is not None:
+            # Legs and arms each have one tone, or it would change at every joint.
+            half = {Label.LEGS} if swatch.section >= Section.LEFT_THIGH else {Label.SKIN}
+            own = skin_tone(self._source, half)
+            if (was := theirs if own is None else own) is not None:
+                colours = retoned(colours, was, ours)
+        return colours, swatch.lifted.alpha_at(canvas.enlarged(swatch.area, swatch.edge_field))
+
+    def _lay(self, swatch: Swatch, colours: np.ndarray, matte: np.ndarray) -> None:
+        canvas, area, mask = self.canvas, swatch.area, swatch.mask
+        outer = softened(spread_nearest(~self._new[area], ~mask), 1)
+        canvas.mix(self.alpha, area, matte, swatch.real * outer)
+        if swatch.material == Label.SKIN:
+            canvas.mix(canvas.cloth, area, ~matte, swatch.real * (1 - outer))
+            canvas.lay_skin(area, colours, mask)
+        else:
+            alpha = blend(canvas.outline(area, mask), matte, canvas.enlarged(area, swatch.real))
+            canvas.lay_cloth(area, colours, mask, alpha)
+
+    def _restore_own_skin(self) -> None:
+        """Where new skin will run on from the target's, take the cloth's overhang off that."""
+        canvas, target = self.canvas, self._target
+        own = grown(self._kept & self._skin, -2)
+        own &= grown(self._new & self._skin, SEAM * target.metre + 2 * OVERHANG)
+        if own.any():
+            area = area_around(own, 4)
+            original = target.photo.pixels[canvas.window.slices][canvas.under(area)]
+            canvas.paint_skin(area, original, softened(own[area], 0.8))
+            canvas.fleshed |= own
+
+    def _retone_hands(self, hands: np.ndarray) -> None:
+        """With the skin moved, the target's hands keep their shape and take the source's tone."""
+        if hands.any():
+            canvas, area = self.canvas, area_around(hands, 2 * OVERHANG)
+            colours = self._target.photo.view(canvas.window.part(canvas.under(area)))
+            if self._tones[0] is not None and self._tones[1] is not None:
+                colours = retoned(colours, self._tones[1], self._tones[0])
+            canvas.lay_skin(area, colours, hands[area])
 
 
 def _shade_behind(canvas: Canvas, swatch: Swatch, sections: np.ndarray, metre: float) -> None:

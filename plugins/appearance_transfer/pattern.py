@@ -43,7 +43,7 @@ LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
-SHADOW, WISP, STROKE = 0.007, 0.06, 0.02  # metres
+SHADOW, BLOTS, WISP, STROKE = 0.007, 0.03, 0.06, 0.02  # metres
 LEAST_GARMENT = 0.004  # square metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
@@ -74,6 +74,9 @@ class Pattern:
         over = among(self.figure.labels[area], lifted | {Label.HANDS})
         stained = over if section == Section.HEAD else over | self._stains(lifted)[area]
         shown = shown & (over | ~grown(stained, SHADOW * self.figure.metre))
+        if section != Section.HEAD:  # on skin, every strand and link beside them would be a blot
+            things = among(self.figure.labels[area], lifted & {Label.HAIR, Label.ACCESSORIES, Label.BAG})
+            shown &= ~((labels == Label.SKIN) & grown(things, BLOTS * self.figure.metre))
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
 
     def is_plain(self, piece: Piece) -> bool:

@@ -1,5 +1,7 @@
 """Giving one person's skin another's tone, and keeping its shading."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -10,15 +12,15 @@ from wearwhere.hooks.labels import ALL_SKIN, Label, among
 LUMA = np.array([0.299, 0.587, 0.114])
 FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
-MOST_SHADE, MOST_TINT = 0.3, 0.025  # as log gains
+MOST_DETAIL = 0.06  # as a log gain
 LIMB_RADIUS = 0.04  # metres
 SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
 
-def skin_tone(figure: Figure) -> np.ndarray | None:
+def skin_tone(figure: Figure, kinds: Iterable[Label] = ALL_SKIN | {Label.FACE}) -> np.ndarray | None:
     """The typical colour (3,) of the lit skin that shows, or None if none does."""
-    skin = grown(among(figure.labels, ALL_SKIN | {Label.FACE}), -2)
+    skin = grown(among(figure.labels, kinds), -2)
     if skin.sum() <= 10:
         return None
     on_face = (figure.labels[skin] == Label.FACE).mean()
@@ -44,16 +46,17 @@ def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarra
     return cv2.transform(colours, np.column_stack([linear, (1 - contrast) * tone]))
 
 
-def with_detail(drawn: np.ndarray, real: np.ndarray, strength: np.ndarray) -> np.ndarray:
-    """`drawn` skin with the modelling of `real` skin, but not its blotches and hard shadows.
+def with_detail(
+    drawn: np.ndarray, real: np.ndarray, size: float, strength: np.ndarray
+) -> np.ndarray:
+    """`drawn` skin with what `real` skin has finer than `size` pixels, but for its hard marks.
 
     Both are (H, W, 3) uint8, and `strength` (H, W) runs from 0 to 1.
     """
-    ratios = cv2.log(cv2.divide(real + np.float32(8), drawn + np.float32(8)))
-    light = cv2.transform(ratios, LUMA[None])
-    tints = (ratios - cv2.merge([light] * 3)).clip(-MOST_TINT, MOST_TINT)
-    ratios = tints + cv2.merge([MOST_SHADE * np.tanh(light / MOST_SHADE)] * 3)
-    return cv2.multiply(drawn, cv2.exp(ratios * cv2.merge([strength] * 3)), dtype=cv2.CV_8U)
+    light = cv2.log(cv2.cvtColor(real, cv2.COLOR_RGB2GRAY) + np.float32(8))
+    detail = light - cv2.GaussianBlur(light, (0, 0), max(0.7 * size, 0.3))
+    gains = cv2.exp(MOST_DETAIL * np.tanh(detail / MOST_DETAIL) * strength)
+    return cv2.multiply(drawn, cv2.merge([gains] * 3), dtype=cv2.CV_8U)
 
 
 def roundness(limb: np.ndarray, metre: float) -> np.ndarray:
