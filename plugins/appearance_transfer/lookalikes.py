@@ -1,9 +1,18 @@
-"""Finding, by colour, the wisps and straps that the parser left outside a thing's mask."""
+"""Finding, by colour, the wisps, straps and shadows that lie just outside a thing's mask."""
 
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, grown, nearest_in, spread_nearest, touching
+from wearwhere.core.imaging import (
+    area_around,
+    distance_to,
+    grown,
+    nearest_in,
+    spread_nearest,
+    touching,
+)
+
+SHADED = 0.72  # of the light
 
 
 def lookalikes(
@@ -26,4 +35,22 @@ def lookalikes(
     # What runs on to the limit is a shadow, a kerb or a stripe, not a scrap.
     alike &= ~touching(alike, distance > reach - 2)
     found[area] = touching(alike, grown(thing, 2))
+    return found
+
+
+def shadows(pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: float) -> np.ndarray:
+    """Where the mask `ground`, within `reach` of `thing`, is much darker than further off."""
+    found = np.zeros_like(thing)
+    area = area_around(thing, 3 * reach)
+    thing, ground = thing[area], ground[area]
+    grey, distance = cv2.cvtColor(pixels[area], cv2.COLOR_RGB2GRAY), distance_to(thing)
+
+    def nearby(mask: np.ndarray, radius: float) -> np.ndarray:
+        side = (2 * round(radius) + 1,) * 2
+        weights = mask.astype(np.float32)
+        return cv2.blur(grey * weights, side) / (cv2.blur(weights, side) + 1e-3)
+
+    lit = nearby(ground & (distance > reach), 2 * reach)
+    dark = ground & (distance < reach) & (nearby(ground, reach / 5) + 10 < SHADED * lit)
+    found[area] = touching(dark, distance < 3)
     return found

@@ -27,7 +27,7 @@ from wearwhere.plugins.appearance_transfer.bones import (
     Skeleton,
 )
 from wearwhere.plugins.appearance_transfer.fields import read_at
-from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
 from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_leg
 
@@ -75,7 +75,9 @@ class Pattern:
         stained = over if section == Section.HEAD else over | self._stains(lifted)[area]
         shown = shown & (over | ~grown(stained, SHADOW * self.figure.metre))
         if section != Section.HEAD:  # on skin, every strand and link beside them would be a blot
-            things = among(self.figure.labels[area], lifted & {Label.HAIR, Label.ACCESSORIES, Label.BAG})
+            things = among(
+                self.figure.labels[area], lifted & {Label.HAIR, Label.ACCESSORIES, Label.BAG}
+            )
             shown &= ~((labels == Label.SKIN) & grown(things, BLOTS * self.figure.metre))
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
 
@@ -87,13 +89,16 @@ class Pattern:
         return bool(np.count_nonzero(marks & cloth) < (STROKE * metre) ** 2 / 2)
 
     def _stains(self, lifted: frozenset[Label]) -> np.ndarray:
-        """Strands of hair, fingers and bits of bag that the parser gave to the cloth."""
+        """Strands of hair, fingers and bits of bag that the parser left, and their shadows."""
         if lifted not in self._stained:
             figure, things = self.figure, lifted - GARMENTS | {Label.HANDS}
             cloth, reach = among(figure.labels, GARMENTS - lifted), WISP * figure.metre
-            self._stained[lifted] = lookalikes(
-                figure.pixels, among(figure.labels, things), cloth, reach
-            )
+            over = among(figure.labels, things)
+            stains = lookalikes(figure.pixels, over, cloth, reach)
+            over &= figure.labels != Label.FACE  # the wearer's chin casts the same one
+            for garment in self.worn & GARMENTS - lifted:
+                stains |= shadows(figure.pixels, over, figure.labels == garment, 0.7 * reach)
+            self._stained[lifted] = stains
         return self._stained[lifted]
 
     def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:

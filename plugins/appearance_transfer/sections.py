@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, distance_to, spread_nearest
+from wearwhere.core.imaging import area_around, distance_to, grown, opened, spread_nearest, touching
 from wearwhere.hooks.figures import Figure, Section
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
@@ -99,6 +99,9 @@ def _part_feet(sections: np.ndarray, figure: Figure) -> None:
             if abs(lefts[0] - lefts[1]) > 0.3:  # or they are the heel and the toe of one
                 own[feet] = np.where(first == (lefts[0] > lefts[1]), *FEET)[feet]
             return
+    for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into the other is its edge
+        thin = (own == foot) & ~grown(opened(own == foot, 0.4 * NARROWS * figure.metre), 2)
+        own[touching(thin, grown(own == other, 1))] = other
 
 
 def _claim(

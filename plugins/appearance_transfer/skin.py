@@ -18,7 +18,9 @@ SEAM = 0.016  # metres to each side of where new skin meets old, that may be red
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
 
 
-def skin_tone(figure: Figure, kinds: Iterable[Label] = ALL_SKIN | {Label.FACE}) -> np.ndarray | None:
+def skin_tone(
+    figure: Figure, kinds: Iterable[Label] = ALL_SKIN | {Label.FACE}
+) -> np.ndarray | None:
     """The typical colour (3,) of the lit skin that shows, or None if none does."""
     skin = grown(among(figure.labels, kinds), -2)
     if skin.sum() <= 10:

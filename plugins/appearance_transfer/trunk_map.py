@@ -12,12 +12,13 @@ from wearwhere.plugins.appearance_transfer.bones import LEGS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, spline
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
+Span = tuple[np.ndarray, np.ndarray]  # a cross-section: its centre, and the way to its right end
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
 WIDTHS = (0.68, 1.45)  # least and most source cloth for each unit of target
 MOST_TURN = 0.25  # of the half width: how far the middle may slide
 MOST_SWING = 0.07  # metres for each bone down the legs
 STRIDE = 0.7  # how much of the width that a stride gave the cloth is taken back
-STIFFNESS = 0.004
+STIFFNESS = 0.012
 
 
 def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: float) -> Map:
@@ -25,26 +26,21 @@ def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: flo
     ours, theirs = target.skeleton, source.skeleton
     anchors, places = [], []
 
-    def tie(here: tuple[np.ndarray, np.ndarray], there: tuple[np.ndarray, np.ndarray]) -> None:
-        """Join two cross-sections, each a centre and the vector to its right end."""
+    rings = [(_ring(ours, ring), _ring(theirs, ring)) for ring in RINGS]
+    turn = _turn(rings, source, target, match)
+
+    def tie(here: Span, there: Span, turned: float = 0) -> None:
+        """Join two cross-sections, with the middle `turned` by a share of the half width."""
         ratio = np.hypot(*there[1]) / (zoom * np.hypot(*here[1]) + 1e-6)
         arm = there[1] * np.clip(ratio, *WIDTHS) / (ratio + 1e-6)
-        for side in (-1, 1):
+        for side, slid in ((-1, -1), (0, turned), (1, 1)) if turned else ((-1, -1), (1, 1)):
             anchors.append(here[0] + side * here[1])
-            places.append(there[0] + side * arm)
+            places.append(there[0] + slid * arm)
 
     tie(_neck(ours), _neck(theirs))
     tie(_shoulders(ours), _shoulders(theirs))
-    for ring in RINGS:
-        here, there = _ring(ours, ring), _ring(theirs, ring)
-        tie(here, there)
-        column, row = here[0].round().astype(int).clip(0, np.array(match.seen.shape[::-1]) - 1)
-        on_trunk = target.figure.raster.parts[row, column] < Part.HEAD
-        if match.seen[row, column] and on_trunk:
-            spot = source.figure.window.from_photo(match.points[row, column])
-            turn = (spot - there[0]) @ there[1] / (there[1] @ there[1] + 1e-6)
-            anchors.append(here[0])
-            places.append(there[0] + np.clip(0.6 * turn, -MOST_TURN, MOST_TURN) * there[1])
+    for here, there in rings:
+        tie(here, there, turn)
 
     hips = np.hypot(*there[1]) + 1e-6
     natural = 0.5 * (np.hypot(*here[1]) / hips + 1 / zoom)
@@ -59,11 +55,25 @@ def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: flo
             at_rest = 1 - STRIDE * max(min(legs, cloth) - hips, 0) / cloth
             scale = max(natural * at_rest, own / max(cloth, legs))
         scale = min(scale, 1 / (zoom * WIDTHS[0]))
-        tie((here[0], here[1] * legs * scale / own), (there[0] + swing * there[1] / legs, there[1]))
+        hung = here[0], here[1] * legs * scale / own
+        tie(hung, (there[0] + swing * there[1] / legs, there[1]), turn * (1 - reach / 2))
     return spline(np.array(anchors), np.array(places), target.figure.metre, STIFFNESS)
 
 
-def _span(points: np.ndarray, axis: Bone) -> tuple[np.ndarray, np.ndarray]:
+def _turn(
+    rings: list[tuple[Span, Span]], source: Pattern, target: Pattern, match: Correspondence
+) -> float:
+    """One figure for the whole trunk: if it changed on the way down, every pleat would kink."""
+    turns, limit = [], np.array(match.seen.shape[::-1]) - 1
+    for here, there in rings:
+        column, row = here[0].round().astype(int).clip(0, limit)
+        if match.seen[row, column] and target.figure.raster.parts[row, column] < Part.HEAD:
+            spot = source.figure.window.from_photo(match.points[row, column])
+            turns.append((spot - there[0]) @ there[1] / (there[1] @ there[1] + 1e-6))
+    return float(np.clip(0.6 * np.median(turns), -MOST_TURN, MOST_TURN)) if turns else 0.0
+
+
+def _span(points: np.ndarray, axis: Bone) -> Span:
     along, across = axis.coordinates(points)
     centre = (
         axis.start + along.mean() * axis.along + (across.max() + across.min()) / 2 * axis.across
@@ -71,11 +81,11 @@ def _span(points: np.ndarray, axis: Bone) -> tuple[np.ndarray, np.ndarray]:
     return centre, axis.across * max(np.ptp(across) / 2, 1)
 
 
-def _neck(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
+def _neck(skeleton: Skeleton) -> Span:
     return skeleton.spine.start, skeleton.spine.across * 0.055 * skeleton.figure.metre
 
 
-def _shoulders(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
+def _shoulders(skeleton: Skeleton) -> Span:
     """Their line, which from the side is no shorter than the chest is deep."""
     ends = skeleton.joints[[Part.LEFT_UPPER_ARM.joint, Part.RIGHT_UPPER_ARM.joint]]
     half = (ends[0] - ends[1]) / 2 * (1 if skeleton.faces_camera else -1)
@@ -83,7 +93,7 @@ def _shoulders(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
     return ends.mean(axis=0), half + lacking * skeleton.spine.across
 
 
-def _ring(skeleton: Skeleton, ring: float) -> tuple[np.ndarray, np.ndarray]:
+def _ring(skeleton: Skeleton, ring: float) -> Span:
     surface = skeleton.figure.fit.surface
     height = surface.rest[:, 1]
     neck, hips = (
@@ -95,7 +105,7 @@ def _ring(skeleton: Skeleton, ring: float) -> tuple[np.ndarray, np.ndarray]:
     return _span(skeleton.points[gaps < max(0.08, np.sort(gaps)[8])], skeleton.spine)
 
 
-def _legs(skeleton: Skeleton, reach: float) -> tuple[np.ndarray, np.ndarray]:
+def _legs(skeleton: Skeleton, reach: float) -> Span:
     """Across both legs, `reach` bones down from the hips."""
     points = []
     for leg in LEGS:
