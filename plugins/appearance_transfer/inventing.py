@@ -12,6 +12,7 @@ from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
+LEVEL = 0.7  # stripes, hems and light all run across a garment
 DONOR_REACH, LEAST_DONORS = 50, 100  # working pixels
 
 
@@ -46,7 +47,7 @@ def invent(
         own = spread_nearest(guess[area], missing | donors)
         colours, full = canvas.enlarged(area, own).copy(), canvas.under(area)
         for radius in BLOCK_RADII:
-            if quilt := plan_quilt(own, reach & ~donors, donors, grid, radius, seed, trust=trust):
+            if quilt := plan_quilt(own, reach & ~donors, donors, grid, radius, seed, LEVEL, trust):
                 window = canvas.window.part(full)
                 quilt.draw(canvas.pixels[full], colours, grid.carry(reach, window), window)
                 break

@@ -84,16 +84,17 @@ class Cutter:
 
     @cached_property
     def hole(self) -> np.ndarray:
-        stays = (self.kept & ~self._rims) | self._target.others
+        stays = (self.kept | self._target.others) & ~self._rims
         return grown(self._gone, HALO) & ~stays & ~grown(self.new, -OVERHANG - 1)
 
     @cached_property
     def _rims(self) -> np.ndarray:
-        """Around where something kept met the old clothes, unless it runs on as new skin."""
+        """Around where a kept thing or a neighbour met the old clothes, but for seams of skin."""
         kept, skin = self.kept, among(self._layout, ALL_SKIN)
         covered = self._removed & ~self._taken_off
         seams = grown(self.new & skin, TUCK + 1) & grown(kept & skin, STRANDS)
-        return grown(kept, STRANDS) & grown(self._taken_off, TUCK) & ~seams & ~grown(covered, 1)
+        beside = grown(kept | self._target.others, STRANDS) & grown(self._taken_off, TUCK)
+        return beside & ~seams & ~grown(covered, 1)
 
     def backdrop(self, fill: Painting) -> list[Layer]:
         grid = self._target.window
@@ -105,8 +106,8 @@ class Cutter:
         """The painting as a layer for each kind of thing, from the bottom up."""
         grid, window, new, kept = self._target.window, self._window, self.new, self.kept
         bare = among(self._layout, BARE)
-        tucked = grown(new & bare, SEAM * self._target.metre + 2) & bare
-        tucked = kept & (tucked | (grown(new & self._taken_off, TUCK) & self._rims))
+        tucked = grown(new & bare, SEAM * self._target.metre + 2) & bare & kept
+        tucked |= grown(new & self._taken_off, TUCK) & self._rims & (kept | self._target.others)
         alpha = painting.outline(new, grid) * grid.carry(grown(new, OVERHANG), window, extend=True)
         alpha = cv2.max(alpha, crisp_alpha(tucked | (grown(tucked, 3) & new), grid, window))
         alpha *= self._free
@@ -137,13 +138,14 @@ class Cutter:
         return Layer.cropped("Shadow", tint, darkness, window)
 
     def edges_in_front(self, context: Context) -> Layer | None:
-        """Hair, hands and bags that lay on the old clothes, lifted off them to lie on the new."""
+        """Hair, hands, bags and neighbours, lifted off the old clothes to lie on the new."""
         target = self._target
         if not self._rims.any():
             return None
         area = self._window.area_under(target.window.part(area_around(self._rims, STRANDS)))
         window = self._window.part(area)
-        labels = Labels(target.labels * ~self._taken_off, target.window)
+        index = np.where(target.others, np.uint8(Label.TOP), target.labels * ~self._taken_off)
+        labels = Labels(index, target.window)
         alpha = context.call("matte", photo=target.photo, labels=labels, window=window)
         reach = max(0.006 * target.fit.pixels_per_metre, 2)
         colours = own_colours(target.photo.pixels[window.slices], alpha, reach)
@@ -154,7 +156,8 @@ class Cutter:
     def _free(self) -> np.ndarray:
         """At full size: all but the face and the neighbours, which no soft edge may touch."""
         target, window, face = self._target, self._window, self._face
-        own = target.others | (self.kept & (target.labels == Label.FACE))
+        own = target.others & (grown(target.others, -2) | ~self._rims)
+        own |= (self.kept & (target.labels == Label.FACE))
         sealed = target.window.carry(own, window).astype(np.uint8)
         if face is not None and len(face.hull):
             cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)

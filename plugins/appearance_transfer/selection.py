@@ -10,7 +10,7 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import assign_sections
-from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
+from wearwhere.plugins.appearance_transfer.trinkets import with_hem_shadows, without_trinkets
 
 LABELS = {
     "top": {Label.TOP, Label.OUTER, Label.SCARF},
@@ -86,7 +86,7 @@ def select(
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
     if "accessories" not in moving:
         target = without_trinkets(target)
-    return moving, frozenset(moved), source, target
+    return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
 
 
 def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:

@@ -1,4 +1,4 @@
-"""Small things worn on the target's old clothes."""
+"""What goes with the target's old clothes: small things worn on them, and their shadows."""
 
 from dataclasses import replace
 
@@ -7,8 +7,10 @@ import numpy as np
 from wearwhere.core.imaging import grown, spread_nearest, touching, without_specks
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
+from wearwhere.plugins.appearance_transfer.lookalikes import shadows
 
 LEAST_BAG, SPECK = 0.14, 0.025  # metres a side
+HEM_SHADOW = 0.05  # metres
 
 
 def without_trinkets(figure: Figure) -> Figure:
@@ -27,3 +29,16 @@ def without_trinkets(figure: Figure) -> Figure:
     if not loose.any() or not beneath.any():
         return figure
     return replace(figure, labels=np.where(loose, spread_nearest(labels, beneath), labels))
+
+
+def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:
+    """With the shadow that an old hem casts on trousers or legs counted as that garment."""
+    labels, hems = figure.labels, among(figure.labels, moved & GARMENTS)
+    above = np.maximum.accumulate(hems, axis=0)
+    shaded = np.zeros_like(hems)
+    for label in {Label.BOTTOM, Label.SKIRT, Label.LEGS} - moved:
+        if (below := (labels == label) & above).any():
+            shaded |= shadows(figure.pixels, hems, below, HEM_SHADOW * figure.metre)
+    if not shaded.any():
+        return figure
+    return replace(figure, labels=np.where(shaded, spread_nearest(labels, hems), labels))
