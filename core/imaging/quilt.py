@@ -13,7 +13,7 @@ from wearwhere.core.imaging.regions import distance_to, grown
 from wearwhere.core.imaging.window import Window
 
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
-MOST_GAIN, PLAIN = 1.4, 20  # times; levels
+MOST_GAIN, MOST_TINT, PLAIN = 1.4, 1.04, 20  # times, times and levels
 SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 
 
@@ -143,7 +143,9 @@ def _gains(wanted: np.ndarray, donor: np.ndarray, trust: np.ndarray) -> np.ndarr
                 sums[2, c] += trust[i, j] * (wanted[i, j, c] - donor[i, j, c]) ** 2
     ours, theirs, misses = sums / total
     unexplained = (misses - (ours - theirs) ** 2).mean()
-    gains = ((ours + 8) / (theirs + 8)).clip(1 / MOST_GAIN, MOST_GAIN)
+    light = (ours.mean() + 8) / (theirs.mean() + 8)
+    tint = ((ours + 40) / (light * theirs + 40)).clip(1 / MOST_TINT, MOST_TINT)
+    gains = tint * min(max(light, 1 / MOST_GAIN), MOST_GAIN)
     return gains ** (1 / (1 + unexplained / PLAIN**2))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from wearwhere.core.imaging import area_grid, grown
 from wearwhere.hooks.figures import Section
 from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, Bone
-from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, ramp
+from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
@@ -86,16 +86,10 @@ def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
 
 def into_shoe(to_source: Map, foot: Foot, source: Pattern, donor: Section, shin: Bone) -> Map:
     """The map of a `shin`, drawn out or bent until the `donor`'s ends where the shoe starts."""
-    collar, metre = _collar(source, donor), source.figure.metre
+    collar = _collar(source, donor)
     if collar is None or foot.collar is None:
         return to_source
-    pull = (collar - to_source(foot.collar[None, None])[0, 0]).clip(
-        -MOST_PULL * metre, MOST_PULL * metre
-    )
-    end = max(float(shin.coordinates(foot.collar)[0]), shin.length / 2)
-    return lambda points: (
-        to_source(points) + pull * (shin.coordinates(points)[0] / end).clip(0, 1)[..., None]
-    )
+    return pulled(to_source, shin, foot.collar, collar, MOST_PULL * source.figure.metre)
 
 
 def _collar(pattern: Pattern, shin: Section) -> np.ndarray | None:

@@ -50,6 +50,15 @@ def bone_map(target: Bone, source: Bone, zoom: float, width: float) -> Map:
     return apply
 
 
+def pulled(to_source: Map, bone: Bone, here: np.ndarray, there: np.ndarray, most: float) -> Map:
+    """A `bone`'s map, bent from its start by up to `most`, to take the point `here` to `there`."""
+    pull = (there - to_source(here[None, None])[0, 0]).clip(-most, most)
+    end = max(float(bone.coordinates(here)[0]), bone.length / 2)
+    return lambda points: (
+        to_source(points) + pull * (bone.coordinates(points)[0] / end).clip(0, 1)[..., None]
+    )
+
+
 def spline(anchors: np.ndarray, places: np.ndarray, unit: float, stiffness: float) -> Map:
     """A thin-plate spline that takes `anchors` (N, 2) near `places`, with lengths in `unit`s."""
 

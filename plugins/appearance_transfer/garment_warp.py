@@ -34,6 +34,7 @@ from wearwhere.plugins.appearance_transfer.limb_maps import (
     head_map,
     joined_to_trunk,
     limb_maps,
+    onto_hand,
 )
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
@@ -43,6 +44,7 @@ from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 # saves inventing a sliver of background.
 GROW, SHRINK, SMOOTHNESS = 0.03, 0.015, 0.04
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
+SHOULDER = 0.04  # metres down the arm
 GUESSED = 0.012  # and what was hidden, which has no outline of its own
 
 
@@ -72,6 +74,7 @@ def warp_garments(
     warped = {piece.section: piece for piece in context.each(follow, routes)}
     for section in (*LEGS[0], *LEGS[1]):
         warped[section] = _bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
+    warped[Section.TRUNK] = _behind_legs(warped, theirs)
     return Warp(tuple(warped[section] for section in ours.skeleton.order))
 
 
@@ -105,6 +108,8 @@ def _routes(
             top = pieces[donor[0]]
             if limbs is LEGS:
                 lower = into_shoe(lower, foot, source, donor[1], ours.bones[LEGS[side][1]])
+            else:
+                lower = onto_hand(lower, source, target, donor[1], ARMS[side][1])
             if donor == limbs[own]:
                 upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], limbs[side][0])
             elif limbs is ARMS and not mirrored:  # that shoulder slopes the wrong way
@@ -134,9 +139,10 @@ def _carried(
         # A bare limb is not as thick as the sleeve that it comes out of.
         bared = grown(among(worn, BARE), GROW * metre) & among(target.figure.labels[area], GARMENTS)
         own &= ~bared
-        field = read_at(
-            field, stretch_to(region, own, GROW * metre, SHRINK * metre, SMOOTHNESS * metre)
-        )
+        # And it must meet the target's own skin exactly, or there is a step in the limb.
+        skin = among(target.figure.labels[area], BARE) & grown(among(worn, BARE), 2)
+        shrink = np.where(skin, GROW, SHRINK) * metre
+        field = read_at(field, stretch_to(region, own, GROW * metre, shrink, SMOOTHNESS * metre))
     at = within_area(field, piece.area)
     labels = read_at(piece.labels, at)
     if section != Section.HEAD:  # a scrap cut off from the rest was never this section's
@@ -169,6 +175,19 @@ def _bare_below_hem(leg: Piece, trunk: Piece, metre: float) -> Piece:
     return replace(leg, labels=np.where(below, np.uint8(worn), leg.labels))
 
 
+def _behind_legs(warped: dict[Section, Piece], source: Pattern) -> Piece:
+    """The back of a coat or a dress, which the source shows between the legs, covers no leg."""
+    trunk, legs = warped[Section.TRUNK], source.sections >= Section.LEFT_THIGH
+    between = np.maximum.accumulate(legs, 1) & np.maximum.accumulate(legs[:, ::-1], 1)[:, ::-1]
+    between &= np.maximum.accumulate(legs, 0) | grown(legs, 0.04 * source.figure.metre)
+    behind = read_at(between, source.figure.window.from_photo(trunk.field))
+    covered = np.zeros_like(behind)
+    for leg in (warped[section] for section in (*LEGS[0], *LEGS[1])):
+        covered |= read_at(leg.shown, within_area(area_grid(trunk.area), leg.area))
+    kept = ~(behind & covered & among(trunk.labels, GARMENTS - {Label.BOTTOM}))
+    return replace(trunk, labels=trunk.labels * kept, shown=trunk.shown & kept)
+
+
 def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
     """Cut from a limb's piece what would stick out: a bent joint's corner, or the trunk's cloth."""
     limb, skeleton, metre = LIMB_OF_SECTION[piece.section], target.skeleton, target.figure.metre
@@ -177,6 +196,10 @@ def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
     kept = gap < WIDEST[limb in LEGS] * metre
     kept &= (gap < GUESSED * metre) | closed(piece.shown, 0.05 * metre)
     kept |= piece.labels == Label.HANDS
+    if limb in ARMS and piece.section == limb[0]:  # a bare shoulder is the target's own shape
+        along = skeleton.bones[piece.section].coordinates(grid)[0]
+        outside = ~target.figure.raster.mask[piece.area] & (along < SHOULDER * metre)
+        kept &= ~(outside & (piece.labels == Label.SKIN))
     if limb in ARMS and not skeleton.in_front(piece.section):
         kept &= grown(target.figure.labels[piece.area] > 0, 0.015 * metre)
     if not continuous:

@@ -157,9 +157,8 @@ class Cutter:
         """At full size: all but the face and the neighbours, which no soft edge may touch."""
         target, window, face = self._target, self._window, self._face
         own = target.others & (grown(target.others, -2) | ~self._rims)
-        own |= (self.kept & (target.labels == Label.FACE))
+        own |= self.kept & (target.labels == Label.FACE)
         sealed = target.window.carry(own, window).astype(np.uint8)
         if face is not None and len(face.hull):
             cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)
-            return ~grown(sealed.view(bool), 1)
         return sealed == 0

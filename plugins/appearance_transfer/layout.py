@@ -23,6 +23,7 @@ from wearwhere.plugins.appearance_transfer.sections import ON_HEAD, SLEEVED
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
+CHIN = 0.06  # metres
 CONTACT = 0.13  # metres: the widest gap to a neighbour that cloth is drawn across
 AT_SHOES = 0.012  # metres in which nothing is tidied, or heels and straps would be
 
@@ -84,6 +85,10 @@ def _tidied(
     figure = (layout > 0) | stays
     slits = closed(figure & ~among(layout, BARE | {Label.SHOES}), 2 * SLIT * metre) & (old > 0)
     filled = slits | closed(figure, SLIT * metre / 2)
+    # A head sits on its neck, though the fit may have the neck a little to one side.
+    under_chin = grown(old == Label.FACE, CHIN * metre) & (old > 0)
+    if (under_chin & ~filled).any():
+        filled |= closed(figure, CHIN * metre / 2) & under_chin
     filled |= ~without_specks(~filled, (0.04 * metre) ** 2) & (old > 0)
     filled = without_specks(softened(filled, 0.008 * metre) > 0.5, (0.05 * metre) ** 2)
     skin = among(layout, ALL_SKIN)

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import transform_points
+from wearwhere.core.imaging import area_grid, area_of, box_around, grown, transform_points
 from wearwhere.hooks.figures import Piece, Section
-from wearwhere.hooks.labels import Part, among
+from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.bones import CROTCH, LEGS, Skeleton
-from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, ramp
+from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
@@ -17,6 +17,7 @@ OWN_SIDE = 0.22  # how much better the other limb must be to stand in
 UNBENDING = 0.4  # a bent sleeve is creased, and keeps a kink when it is straightened
 ALIKE = 0.88  # the cosine between two arms that hang much the same way
 MOST_TILT = 20  # degrees: long hair hangs down however the head leans
+MOST_PULL = 0.06  # metres
 STRAIGHT = 0.65  # the cosine of the sharpest bend that one smooth map can follow
 
 
@@ -58,6 +59,29 @@ def limb_maps(
     joint, onward, ease = here[1].start, here[0].along + here[1].along, 0.15 * target.figure.metre
     both = blended(upper, lower, lambda points: ramp((points - joint) @ onward, -ease, ease))
     return both, both, True
+
+
+def onto_hand(
+    to_source: Map, source: Pattern, target: Pattern, theirs: Section, ours: Section
+) -> Map:
+    """A forearm's map, bent until the cuff or the wrist meets the target's own hand."""
+    there, here = _wrist(source, theirs), _wrist(target, ours)
+    if here is None or there is None:
+        return to_source
+    most = MOST_PULL * source.figure.metre
+    return pulled(to_source, target.skeleton.bones[ours], here, there, most)
+
+
+def _wrist(pattern: Pattern, forearm: Section) -> np.ndarray | None:
+    """The middle of the line on which a hand leaves its arm."""
+    bone, reach = pattern.skeleton.bones[forearm], 2 * MOST_PULL * pattern.figure.metre
+    area = area_of(box_around(bone.end[None], reach), pattern.sections.shape)
+    own, hands = pattern.sections[area] == forearm, pattern.figure.labels[area] == Label.HANDS
+    points = area_grid(area)[own & hands & grown(own & ~hands, 2)]
+    if len(points) < 8:
+        return None
+    along = bone.coordinates(points)[0]  # further down, a sleeve only lies beside it
+    return points[along < along.min() + 0.3 * reach].mean(axis=0)
 
 
 def joined_to_trunk(

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wearwhere.core.imaging import (
     area_around,
@@ -10,9 +11,11 @@ from wearwhere.core.imaging import (
     nearest_in,
     spread_nearest,
     touching,
+    without_specks,
 )
 
 SHADED = 0.72  # of the light
+BINS, RARE = 16, 0.04  # of each channel; a share of the cloth
 
 
 def lookalikes(
@@ -54,3 +57,23 @@ def shadows(pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: fl
     dark = ground & (distance < reach) & (nearby(ground, reach / 5) + 10 < SHADED * lit)
     found[area] = touching(dark, distance < 3)
     return found
+
+
+def strangers(
+    pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: float
+) -> np.ndarray:
+    """Bits of `ground` within `reach` of `thing`, in colours that the rest lacks in any shade."""
+    distance = distance_to(thing)
+    near, far = ground & (distance < reach), ground & (distance > reach / 2)
+    if not near.any() or not far.any():
+        return np.zeros_like(thing)
+    bins = cv2.LUT(pixels, (np.sqrt(np.arange(256) / 256) * BINS).astype(np.uint8))
+    usual = bins[far]
+    shades = np.vstack([usual, np.rint(0.8 * usual), np.rint(0.6 * usual)]).astype(np.intp)
+    shares = np.bincount(shades @ BINS ** np.arange(3), minlength=BINS**3) / len(usual)
+    shares = np.pad(shares.reshape(BINS, BINS, BINS), 1)
+    shares = sliding_window_view(shares, (3, 3, 3)).sum(axis=(3, 4, 5))
+    rare = np.zeros_like(thing)
+    rare[near] = shares.take(bins[near].astype(np.intp) @ BINS ** np.arange(3)) < RARE
+    rare = without_specks(rare, 8)
+    return touching(rare, distance < reach / 3) & ~touching(rare, distance > reach - 2)

@@ -28,6 +28,7 @@ from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.lifted import Lifted
 from wearwhere.plugins.appearance_transfer.skin import (
     SEAM,
+    between_straps,
     retoned,
     roundness,
     seam_gain,
@@ -147,12 +148,18 @@ class _Painter:
         """Its colours and its real edge's alpha, at full size."""
         canvas, (theirs, ours) = self.canvas, self._tones
         colours = swatch.lifted.colours_at(canvas.enlarged(swatch.area, swatch.field))
-        if swatch.material == Label.SKIN and Label.SKIN not in self._moved and ours is not None:
+        if swatch.material in (Label.SKIN, Label.SHOES) and Label.SKIN not in self._moved:
             # Legs and arms each have one tone, or it would change at every joint.
-            half = {Label.LEGS} if swatch.section >= Section.LEFT_THIGH else {Label.SKIN}
-            own = skin_tone(self._source, half)
-            if (was := theirs if own is None else own) is not None:
+            half = Label.LEGS if swatch.section >= Section.LEFT_THIGH else Label.SKIN
+            own = skin_tone(self._source, {half})
+            was = theirs if own is None else own
+            if ours is not None and was is not None and swatch.material == Label.SKIN:
                 colours = retoned(colours, was, ours)
+            elif ours is not None and own is not None:
+                shoe = canvas.outline(swatch.area, swatch.mask) > 127
+                colours = blend(
+                    colours, retoned(colours, own, ours), between_straps(colours, shoe, own)
+                )
         return colours, swatch.lifted.alpha_at(canvas.enlarged(swatch.area, swatch.edge_field))
 
     def _lay(self, swatch: Swatch, colours: np.ndarray, matte: np.ndarray) -> None:

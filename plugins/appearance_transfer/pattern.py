@@ -27,8 +27,8 @@ from wearwhere.plugins.appearance_transfer.bones import (
     Skeleton,
 )
 from wearwhere.plugins.appearance_transfer.fields import read_at
-from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows
 from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
+from wearwhere.plugins.appearance_transfer.stains import Stains
 from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_leg
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
@@ -40,11 +40,12 @@ _WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEA
 RANK = np.zeros(len(Label), np.uint8)
 RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
+_BESIDE: dict[Section, tuple[Section, ...]] = {s: (Section.TRUNK,) for arm in ARMS for s in arm}
+_BESIDE[Section.TRUNK] = (*ARMS[0], *ARMS[1])
 SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
-SHADOW, BLOTS, WISP, STROKE = 0.007, 0.03, 0.06, 0.02  # metres
-LEAST_GARMENT = 0.004  # square metres
+STROKE, GLIMPSE = 0.02, 0.025  # metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
@@ -56,7 +57,7 @@ class Pattern:
         self.sections = assign_sections(self.skeleton)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
         self.worn = {label for label in Label if self._areas[label]}
-        self._stained: dict[frozenset[Label], np.ndarray] = {}
+        self._stains: dict[frozenset[Label], Stains] = {}
 
     @classmethod
     def of(cls, context: Context, figure: Figure) -> "Pattern":
@@ -70,15 +71,11 @@ class Pattern:
             area, labels, shown = self._limb(section, lifted)
         else:
             area, labels, shown = self._extremity(section, lifted)
-        # What was lifted leaves its edge and its shadow on the cloth beside it.
-        over = among(self.figure.labels[area], lifted | {Label.HANDS})
-        stained = over if section == Section.HEAD else over | self._stains(lifted)[area]
-        shown = shown & (over | ~grown(stained, SHADOW * self.figure.metre))
-        if section != Section.HEAD:  # on skin, every strand and link beside them would be a blot
-            things = among(
-                self.figure.labels[area], lifted & {Label.HAIR, Label.ACCESSORIES, Label.BAG}
-            )
-            shown &= ~((labels == Label.SKIN) & grown(things, BLOTS * self.figure.metre))
+        if section != Section.HEAD and section not in FEET:
+            if lifted not in self._stains:
+                self._stains[lifted] = Stains(self.figure, lifted)
+            beside = among(self.sections[area], _BESIDE.get(section, ())) & ~shown
+            shown = self._stains[lifted].clean_in(area, shown, beside)
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
 
     def is_plain(self, piece: Piece) -> bool:
@@ -87,19 +84,6 @@ class Pattern:
         grey = cv2.cvtColor(self.figure.pixels[piece.area], cv2.COLOR_RGB2GRAY)
         marks = cv2.absdiff(grey, cv2.medianBlur(grey, 2 * round(STROKE * metre) + 1)) > INK
         return bool(np.count_nonzero(marks & cloth) < (STROKE * metre) ** 2 / 2)
-
-    def _stains(self, lifted: frozenset[Label]) -> np.ndarray:
-        """Strands of hair, fingers and bits of bag that the parser left, and their shadows."""
-        if lifted not in self._stained:
-            figure, things = self.figure, lifted - GARMENTS | {Label.HANDS}
-            cloth, reach = among(figure.labels, GARMENTS - lifted), WISP * figure.metre
-            over = among(figure.labels, things)
-            stains = lookalikes(figure.pixels, over, cloth, reach)
-            over &= figure.labels != Label.FACE  # the wearer's chin casts the same one
-            for garment in self.worn & GARMENTS - lifted:
-                stains |= shadows(figure.pixels, over, figure.labels == garment, 0.7 * reach)
-            self._stained[lifted] = stains
-        return self._stained[lifted]
 
     def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:
         skeleton, metre = self.skeleton, self.figure.metre
@@ -128,17 +112,13 @@ class Pattern:
         hanging = shown & (level > WAIST) & among(labels, GARMENTS - {Label.BOTTOM})
         worn = ~carried(skeleton, hanging, area)
         shown, hanging = shown & worn, hanging & worn
-        drape = np.zeros(labels.shape, np.uint8)
-        if hanging.any():
-            hips = (gap == 0) & (level > WAIST) & (level < 0)
-            cv2.fillConvexPoly(
-                drape, cv2.convexHull(cv2.findNonZero((hanging | hips).view("u1"))), 1
-            )
+        air = (labels == 0) & ~self.figure.unseen[area]
+        drape = _drape(hanging, (gap == 0) & (level > WAIST) & (level < 0), air)
         slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
         ease = np.where(level < -0.9, 0.005 * metre, slack)
         covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.figure.blocked[area]
         # Most neighbours are behind, where they hide nothing.
-        hidden = covered & ((gap <= ease) | ((drape > 0) & ~self.figure.others[area]))
+        hidden = covered & ((gap <= ease) | (drape & ~self.figure.others[area]))
 
         result = labels * shown
         visible = shown | (on_legs & stays)
@@ -181,7 +161,12 @@ class Pattern:
         shown = own & ~among(labels, lifted)
 
         profile = self._profile(limb, lifted)[limb.index(section)]
-        beneath = profile.take((along * (STEPS_A_BONE / bone.length)).astype(int), mode="clip")
+        steps = (along * (STEPS_A_BONE / bone.length)).astype(int)
+        beneath = profile.take(steps, mode="clip")
+        if limb in ARMS:  # skin well up a sleeve is the other hand
+            sleeved = among(beneath, SLEEVED) & among(profile.take(steps + 3, mode="clip"), SLEEVED)
+            sleeved &= (section == limb[0]) | ((steps < STEPS_A_BONE - 4) & (labels == Label.HANDS))
+            shown &= ~(sleeved & among(labels, (Label.SKIN, Label.HANDS)))
         beside = (
             (labels > 0) & ~among(sections, FEET)
             | among(labels, lifted)
@@ -236,13 +221,30 @@ class Pattern:
         return area, spread_nearest(labels, shown) * ((shown | hidden) & shown.any()), shown
 
 
+def _drape(hanging: np.ndarray, hips: np.ndarray, air: np.ndarray) -> np.ndarray:
+    """Where the `hanging` cloth would be with nothing before it: each side joins up what shows."""
+    drape, known = np.zeros(hips.shape, np.uint8), hanging | hips
+    if not hanging.any():
+        return drape.view(bool)
+    cv2.fillConvexPoly(drape, cv2.convexHull(cv2.findNonZero(known.view(np.uint8))), 1)
+    rows, columns = np.flatnonzero(known.any(axis=1)), np.arange(hips.shape[1])
+    for side in (np.s_[:, :], np.s_[:, ::-1]):
+        ends = known[side][rows].argmax(axis=1)
+        real = grown(air, 2)[side][rows, ends]
+        if real.any():
+            real[0] = True
+            line = np.minimum(np.interp(rows, rows[real], ends[real]), ends)
+            drape[side][rows] &= columns >= line[:, None]
+    return drape.view(bool)
+
+
 def _beneath_on_trunk(
     labels: np.ndarray, visible: np.ndarray, level: np.ndarray, metre: float
 ) -> np.ndarray:
     """The likeliest label under each pixel: the nearest garment that can be worn at that level."""
     beneath = np.full(labels.shape, Label.SKIN, np.uint8)
-    areas = np.bincount(labels[visible], minlength=len(Label))
-    visible = visible & (areas > LEAST_GARMENT * metre**2).take(labels)  # not a glimpse of lining
+    side = 2 * round(GLIMPSE * metre) + 1  # of a lining, say, which must not spread
+    visible = visible & (cv2.medianBlur(spread_nearest(labels, visible), side) == labels)
     upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
     if worn.any():
         np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)
@@ -252,4 +254,4 @@ def _beneath_on_trunk(
         # Hair more often hides a collar than a bare shoulder, but above the collar is the neck.
         to_skin = distance_to(visible & (labels == Label.SKIN))
         beneath[(3 * to_skin + 0.01 * metre < to_cloth) | (level < -1.03)] = Label.SKIN
-    return beneath
+    return cv2.medianBlur(beneath, side)

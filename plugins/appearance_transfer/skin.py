@@ -13,6 +13,7 @@ LUMA = np.array([0.299, 0.587, 0.114])
 FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
 MOST_DETAIL = 0.06  # as a log gain
+SKIN_HUES, SKIN_SHADES, MOSTLY = 0.17, 0.4, 0.6  # log ratios within a foot; a share of a shoe
 LIMB_RADIUS = 0.04  # metres
 SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
@@ -46,6 +47,15 @@ def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarra
     hues = 0.3 + 0.6 * contrast**4
     linear = contrast * ((1 - hues) * shading + hues * np.diag(tone / was))
     return cv2.transform(colours, np.column_stack([linear, (1 - contrast) * tone]))
+
+
+def between_straps(colours: np.ndarray, shoe: np.ndarray, tone: np.ndarray) -> np.ndarray:
+    """From 0 to 1: the foot that shows through a sandal, which is all in the mask `shoe`."""
+    ratios = cv2.log(cv2.blur(colours, (3, 3)) + np.float32(10)) - np.log(tone + 10).astype("f4")
+    light = ratios.mean(axis=2)
+    unlike = np.maximum(np.ptp(ratios, axis=2) / SKIN_HUES, np.abs(light + 0.1) / SKIN_SHADES)
+    skin = (3 - 2 * unlike).clip(0, 1)
+    return skin * (skin[shoe].sum() < MOSTLY * shoe.sum())  # or the leather is that colour
 
 
 def with_detail(

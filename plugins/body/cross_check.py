@@ -11,9 +11,9 @@ from wearwhere.hooks.people import Joint, Joints
 
 SURE = 0.75
 # In metres.
-HAND_REACH, FOREARM_REACH = 0.06, 0.42
+HAND_REACH, FOREARM_REACH, CLASPED = 0.06, 0.42, 0.125
 ON_A_SHOE, SOLE_HEIGHT, LEAST_SIDE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
-APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.25
+APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.33
 
 
 def both(name: str) -> list[Joint]:
@@ -26,7 +26,7 @@ def cross_checked(joints: Joints, labels: Labels) -> Joints:
 
 
 def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
-    """A hand that no wrist is near belongs to the arm whose wrist is near no hand."""
+    """A hand that no wrist is near belongs to the arm near no hand. So does half of a pair."""
     metre, points, confidence = (
         joints.pixels_per_metre,
         joints.points.copy(),
@@ -37,7 +37,9 @@ def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
     if not hands:
         return joints
     gaps = np.array([[_gaps(hand, points[arm[2]]).min() for arm in arms] for hand in hands]) / metre
-    for hand in (hand for hand, away in zip(hands, gaps, strict=True) if away.min() > APART):
+    for hand, away in zip(hands, gaps, strict=True):
+        if away.min() < APART and len(hand) < (CLASPED * metre * labels.window.scale) ** 2:
+            continue
         centre = hand.mean(axis=0)
         reaches = _gaps(points[both("ELBOW")], centre) / metre + (gaps.min(axis=0) < APART)
         if reaches.min() < FOREARM_REACH:

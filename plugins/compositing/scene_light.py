@@ -62,7 +62,9 @@ def _in_light(pixels: np.ndarray, theirs: Light, ours: Light, amount: float) -> 
     ratio = np.log(ours.white / theirs.white)
     cast = (ratio - ratio.mean()).clip(-MOST_CAST, MOST_CAST)
     # Exposure changes no hue, so it is matched sooner.
-    gain = np.exp(amount**0.6 * ratio.mean().clip(-MOST_EXPOSURE, MOST_EXPOSURE / 3) + amount * cast)
+    gain = np.exp(
+        amount**0.6 * ratio.mean().clip(-MOST_EXPOSURE, MOST_EXPOSURE / 3) + amount * cast
+    )
     haze = amount * np.clip(ours.black - theirs.black, -MOST_HAZE / 3, MOST_HAZE)
     linear = np.diag(gain * (1 - haze / 255))
     return cv2.transform(pixels, np.column_stack([linear, np.full(3, haze)]))

@@ -9,7 +9,7 @@ from wearwhere.core.imaging import Photo, Window, grown, intersect_boxes
 
 MOST_BLUR, MOST_GRAIN = 0.004, 8.0  # metres; levels
 CRISP = 0.5  # pixels: the least width of a resampled edge
-CALMEST = 2.9  # that measure, on a plain grey with noise of one level
+CALMEST = 3.0  # that measure, on a plain grey with noise of one level
 SAMPLE = 320  # full-size pixels a side, on which they are judged
 
 
@@ -46,10 +46,10 @@ def texture_around(
     edges = slopes[1] >= np.percentile(slopes[1], 96)
     ratio = max(float(np.percentile(slopes[0][edges] / (slopes[1][edges] + 1e-3), 75)), 1.03) ** 2
     width = np.sqrt(max((coarse**2 - ratio * fine**2) / (ratio - 1), 0))
-    # Grain is what is left in the calmest places that are not clipped. A knit or a print is not.
+    # Grain is what is left in the calmest places, on anyone or not. A knit or a print is not.
     bumps = cv2.blur(np.abs(cv2.Laplacian(grey, -1)), (7, 7))
-    calm = bumps[mask & (np.abs(cv2.blur(grey, (7, 7)) - 135) < 105)]
-    grain = np.percentile(calm, 8) / CALMEST if len(calm) else 0
+    calm = bumps[np.abs(cv2.blur(grey, (7, 7)) - 135) < 105]
+    grain = np.percentile(calm, 12) / CALMEST if len(calm) else 0
     return Texture(float(width), float(grain))
 
 

@@ -8,8 +8,10 @@ from wearwhere.core.imaging import (
     Layer,
     Photo,
     Window,
+    box_around,
     box_holds,
     grow_box,
+    grown,
     intersect_boxes,
     own_colours,
     touching,
@@ -24,6 +26,7 @@ from wearwhere.plugins.person_insertion.group import merged
 SOLID = 235  # levels of alpha, from which someone keeps their exact pixels
 SHADE, SHADE_SOFTNESS = 0.45, 0.03  # how dark a neighbour makes the newcomer, and over what metres
 LABELS_SIZE = 1400
+AIR = 0.2  # of a face's width
 TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.LEFT_HIP, Joint.RIGHT_HIP]
 
 
@@ -125,6 +128,11 @@ def _with_held_things(labels: Labels, people: list[Subject]) -> Labels:
 def _with_faces(alpha: np.ndarray, window: Window, people: list[Subject]) -> np.ndarray:
     for subject in people:
         if len(hull := subject.face.hull):
-            outline = window.from_photo(hull).round().astype(np.int32)
-            cv2.polylines(cv2.fillConvexPoly(alpha, outline, 255), [outline], True, 255, 2)
+            area = window.area_under(Window.over(box_around(hull, 3)))
+            part, face = window.part(area), np.zeros_like(alpha[area])
+            outline = part.from_photo(hull).round().astype(np.int32)
+            cv2.polylines(cv2.fillConvexPoly(face, outline, 255), [outline], True, 255, 2)
+            # In profile the outline takes in air from the nose to the chin, which would be a halo.
+            inner = grown(face > 0, -AIR * subject.person.head.size)
+            np.maximum(alpha[area], face * (inner | (subject.claim.on(part) > 0)), out=alpha[area])
     return alpha

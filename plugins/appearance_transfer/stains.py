@@ -1,0 +1,39 @@
+"""What the labels leave on a piece that is not its own, and would be a blot on someone else."""
+
+import numpy as np
+
+from wearwhere.core.imaging import Area, grown, opened, without_specks
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, strangers
+
+EDGE, ON_SKIN, WISP, ISLAND = 0.007, 0.03, 0.06, 0.05  # metres
+
+
+class Stains:
+    """Those that the `lifted` labels and the hands leave on a figure."""
+
+    def __init__(self, figure: Figure, lifted: frozenset[Label]) -> None:
+        self._figure, self._lifted = figure, lifted
+        labels, reach = figure.labels, WISP * figure.metre
+        things = among(labels, lifted - GARMENTS | {Label.HANDS})
+        found = lookalikes(figure.pixels, things, among(labels, GARMENTS - lifted), reach)
+        self._things = things & (labels != Label.FACE)  # any chin casts the same shadow
+        for garment in GARMENTS - lifted:
+            if (cloth := labels == garment).any():
+                found |= shadows(figure.pixels, self._things, cloth, 0.7 * reach)
+        over = among(labels, lifted | {Label.HANDS})
+        self._found = grown(over | found, EDGE * figure.metre) & ~over
+        strands = grown(self._things & (labels != Label.HANDS), ON_SKIN * figure.metre)
+        self._found |= strands & (labels == Label.SKIN)
+
+    def clean_in(self, area: Area, shown: np.ndarray, beside: np.ndarray) -> np.ndarray:
+        """What is clean of a piece's `shown` pixels. Other pieces lie in the mask `beside`."""
+        figure, shown = self._figure, shown & ~self._found[area]
+        over, cloth = self._things[area] | beside, shown & among(figure.labels[area], GARMENTS)
+        stains = strangers(figure.pixels[area], over, cloth, WISP * figure.metre)
+        stains |= beside & (figure.labels[area] == Label.SKIN)
+        shown &= ~(grown(stains, 2) & cloth)
+        # A scrap in the middle of what was hidden is a print on the bag, or a link of the chain.
+        solid = without_specks(opened(shown, 2), (ISLAND * figure.metre) ** 2)
+        return shown & (grown(solid, 4) | ~grown(self._things[area], ISLAND * figure.metre))
