@@ -11,6 +11,7 @@ from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick
+STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clothes; a share
 
 
 def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np.ndarray:
@@ -65,7 +66,8 @@ def _placed(piece: Piece, area: Area, shape: tuple[int, ...]) -> np.ndarray:
 def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarray) -> np.ndarray:
     """Where the section's body lies under the clothes that are `replaced`.
 
-    A `bare` limb has its own outline, and one that the source bares has the source's.
+    Each cross-section of a limb has one outline: the target's where it is `bare`, or else the
+    source's where that shows most of it, or else the mesh's.
     """
     figure, section, area = pattern.figure, piece.section, piece.area
     skeleton, metre = pattern.skeleton, figure.metre
@@ -77,24 +79,24 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
     along, gap = bone.coordinates(grid)[0], bone.gap(grid)
     drawn = LIMB_OF_PART.take(figure.raster.parts[area]) == LIMB_OF_PART[Part[section.name]]
     core = gap < -2 * PADDING * metre
-    flesh = core | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
-    flesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
-    steps = (along.clip(0, None) / 3).astype(np.intp)
+    mesh = core | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
+    mesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
     wrist = (piece.labels == Label.HANDS) & (along < bone.length + 0.05 * metre) & replaced
     theirs = among(piece.labels, BARE) | wrist
-    shown, whole, given, clothed = (
-        np.bincount(steps[mask], minlength=steps.max() + 1)
-        for mask in (bare, flesh, piece.labels > 0, flesh & replaced)
-    )
-    covered = (shown < 0.7 * whole) & (clothed > 0) | (whole == 0) & (shown == 0)
-    covered |= (section in SHINS) & (clothed > shown)
-    theirs &= replaced | (figure.labels[area] == 0)
-    # A shin that the source shows is bent to meet the shoe, away from where the fit has it.
-    bent = section in SHINS and given.sum() > 0.5 * whole.sum()
-    lacking = (given < 0.7 * whole) & (not bent)
-    # An arm is often half behind the trunk in the source, so its core is always there.
-    core &= section < Section.LEFT_THIGH
-    return (theirs | flesh & replaced & (core | lacking.take(steps))) & covered.take(steps)
+    theirs &= replaced | ((figure.labels[area] == 0) & grown(replaced, STRAY * metre))
+
+    steps = (along.clip(0, None) / 3).astype(np.intp)
+
+    def width(mask: np.ndarray) -> np.ndarray:
+        return np.bincount(steps[mask], minlength=steps.max() + 1).take(steps)
+
+    own = width(bare) > 2 * width(mesh & replaced)
+    given = width(piece.labels > 0) > MOST_OF * width(mesh)
+    if section in SHINS:  # it is bent to meet the shoe, away from where the mesh has it
+        given |= np.count_nonzero(piece.labels) > 0.5 * mesh.sum()
+    elif section < Section.LEFT_THIGH:  # the source's trunk often hides half an arm's width
+        given &= ~core
+    return ~own & (theirs | (mesh & replaced & ~given))
 
 
 def _needs_hand(pattern: Pattern, piece: Piece) -> bool:

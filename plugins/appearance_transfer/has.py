@@ -10,7 +10,14 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import Window, area_around, grown, softened, spread_nearest
+from wearwhere.core.imaging import (
+    Window,
+    area_around,
+    grown,
+    softened,
+    spread_nearest,
+    spread_smoothly,
+)
 from wearwhere.hooks.figures import Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
@@ -24,7 +31,13 @@ from wearwhere.plugins.appearance_transfer.has_inputs import (
 )
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
-from wearwhere.plugins.appearance_transfer.skin import SEAM, skin_tone, with_detail
+from wearwhere.plugins.appearance_transfer.skin import (
+    SEAM,
+    seam_gain,
+    skin_tone,
+    tamed,
+    with_detail,
+)
 
 WEIGHTS = Path(__file__).parent / "weights" / "has.onnx"
 CONTEXT = 0.1  # metres
@@ -68,6 +81,11 @@ def synthesise(
     tone = skin_tone(source if Label.SKIN in moved else target)
     unseen = painting.invented & skin
     guess[unseen] = body_colours[unseen] if tone is None else tone.clip(0, 255)
+    seam = grown(bared, SEAM * metre) & grown(kept & skin, SEAM * metre) & redrawn
+    if tone is not None and bared.any():
+        area = area_around(bared, CONTEXT * metre)
+        own = (kept & skin)[area]
+        guess[area] = _joined(guess[area], bared[area], own, seam[area], tone, metre)
     area = area_around(hole, CONTEXT * metre)
     drawn = _drawn(describe(guess[area], hole[area], labels[area], body[area]), metre)
     cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
@@ -77,13 +95,32 @@ def synthesise(
         area = area_around(textured, 4)
         # Where the network had much to change, the fine detail was a scrap's too.
         changed = cv2.absdiff(guess[area], laid_colours[area]).max(axis=2) > SCRAP
-        strength = softened(grown(textured[area] & ~changed, -1), 1)
+        strength = softened(grown(textured[area] & ~changed & ~seam[area], -1), 1)
         full, finest = canvas.under(area), target.fit.pixels_per_metre / PIXELS_PER_METRE
         colours = with_detail(
             canvas.pixels[full], painting.pixels[full], finest, canvas.enlarged(area, strength)
         )
         canvas.paint_skin(area, colours, softened(textured[area], 0.8))
     return replace(painting, pixels=canvas.pixels)
+
+
+def _joined(
+    colours: np.ndarray,
+    bared: np.ndarray,
+    own: np.ndarray,
+    seam: np.ndarray,
+    tone: np.ndarray,
+    metre: float,
+) -> np.ndarray:
+    """`colours` with the `bared` skin in a mild light, and running smoothly into the `own`."""
+    colours = colours.copy()
+    colours[bared] = tamed(colours[bared], tone)
+    gain = seam_gain(colours, bared & ~seam, colours, own & ~seam, metre)
+    if gain is not None:
+        colours[bared] = cv2.multiply(colours, gain, dtype=cv2.CV_8U)[bared]
+    if (sides := grown(bared | own, -1) & ~seam).any():
+        colours[seam] = spread_smoothly(colours, sides, hold=6)[seam]
+    return colours
 
 
 def _drawn(inputs: np.ndarray, metre: float) -> np.ndarray:

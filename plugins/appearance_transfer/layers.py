@@ -93,8 +93,9 @@ class Cutter:
         kept, skin = self.kept, among(self._layout, ALL_SKIN)
         covered = self._removed & ~self._taken_off
         seams = grown(self.new & skin, TUCK + 1) & grown(kept & skin, STRANDS)
-        beside = grown(kept | self._target.others, STRANDS) & grown(self._taken_off, TUCK)
-        return beside & ~seams & ~grown(covered, 1)
+        front = without_specks(kept | self._target.others, (1.5 * SPECK * self._target.metre) ** 2)
+        beside = grown(front, STRANDS) & grown(self._taken_off, TUCK)
+        return beside & ~seams & ~grown(covered, 2)
 
     def backdrop(self, fill: Painting) -> list[Layer]:
         grid = self._target.window

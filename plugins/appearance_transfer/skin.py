@@ -12,8 +12,8 @@ from wearwhere.hooks.labels import ALL_SKIN, Label, among
 LUMA = np.array([0.299, 0.587, 0.114])
 FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
-MOST_DETAIL = 0.06  # as a log gain
-SKIN_HUES, SKIN_SHADES, MOSTLY = 0.17, 0.4, 0.6  # log ratios within a foot; a share of a shoe
+MOST_GLARE, MOST_SHADE, MOST_TINT, MOST_DETAIL = 0.2, 0.5, 0.05, 0.06  # as log gains
+SKIN_HUES, SKIN_SHADES, MOSTLY = 0.13, 0.35, 0.5  # log ratios within a foot; a share of a shoe
 LIMB_RADIUS = 0.04  # metres
 SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
@@ -47,6 +47,15 @@ def retoned(colours: np.ndarray, was: np.ndarray, tone: np.ndarray) -> np.ndarra
     hues = 0.3 + 0.6 * contrast**4
     linear = contrast * ((1 - hues) * shading + hues * np.diag(tone / was))
     return cv2.transform(colours, np.column_stack([linear, (1 - contrast) * tone]))
+
+
+def tamed(colours: np.ndarray, tone: np.ndarray) -> np.ndarray:
+    """Skin `colours` (N, 3) uint8 without another place's glare, hard shadows and reflections."""
+    ratios = np.log((colours + 8.0) / (tone + 8))
+    light = (ratios @ LUMA)[:, None]
+    most = np.where(light > 0, MOST_GLARE, MOST_SHADE)
+    ratios = most * np.tanh(light / most) + (ratios - light).clip(-MOST_TINT, MOST_TINT)
+    return ((tone + 8) * np.exp(ratios) - 8).clip(0, 255).astype(np.uint8)
 
 
 def between_straps(colours: np.ndarray, shoe: np.ndarray, tone: np.ndarray) -> np.ndarray:
@@ -83,19 +92,21 @@ def seam_gain(
 ) -> np.ndarray | None:
     """(H, W, 3): what to multiply the `new` skin of `painted` by, to meet the `kept` skin."""
     ours, theirs = grown(new, -1), grown(kept, -2)
-    seam = grown(new, 2) & grown(kept, 2) & grown(ours, 6) & grown(theirs, 6)
+    reach = SEAM * metre + 5
+    seam = grown(ours, reach) & grown(theirs, reach)
     if not seam.any():
         return None
 
+    side = (2 * round(reach) + 7,) * 2
+
     def nearby(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        weights = cv2.blur(mask.astype(np.float32), (15, 15))[seam][:, None] + 1e-6
+        weights = cv2.blur(mask.astype(np.float32), side)[seam][:, None] + 1e-6
         inside = cv2.copyTo(image, mask.view(np.uint8)).astype(np.float32)
-        return cv2.blur(inside, (15, 15))[seam] / weights + 4
+        return cv2.blur(inside, side)[seam] / weights + 4
 
     ratios = np.zeros(painted.shape, np.float32)
     ratios[seam] = np.log(nearby(original, theirs) / nearby(painted, ours)).clip(-0.5, 0.5)
     brightness = ratios[seam].mean(axis=1, keepdims=True)
     ratios[seam] = brightness + (ratios[seam] - brightness).clip(-0.12, 0.12)  # skin has one hue
     far = ~grown(seam, 2 * SEAM_REACH * metre)
-    side = 2 * round(0.02 * metre) + 1
-    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), (side, side)))
+    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), side))
