@@ -26,7 +26,7 @@ from wearwhere.plugins.person_insertion.group import merged
 SOLID = 235  # levels of alpha, from which someone keeps their exact pixels
 SHADE, SHADE_SOFTNESS = 0.45, 0.03  # how dark a neighbour makes the newcomer, and over what metres
 LABELS_SIZE = 1400
-AIR = 0.2  # of a face's width
+AIR, HOLE = 0.2, 0.07  # of a face's width; metres a side
 TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.LEFT_HIP, Joint.RIGHT_HIP]
 
 
@@ -56,6 +56,8 @@ def person_layers(
     labels = _in_front(near, table, window.resized(min(LABELS_SIZE / max(window.shape), 1)))
     cover = context.call("matte", photo=photo, labels=labels, window=window)
     cover = _with_faces(cover.copy(), window, near)
+    # A small hole in someone is the labels' mistake far more often than it is daylight.
+    cover[(cover < SOLID) & ~without_specks(cover < SOLID, (HOLE * metre) ** 2)] = 255
     solid, alpha = cover >= SOLID, person.window.carry(person.alpha, window)
     # Their soft edges hold some of the old background, which would outline them on the newcomer.
     colours = own_colours(photo.pixels[window.slices], cover, max(0.006 * metre, 2))

@@ -1,0 +1,71 @@
+"""Faces as a light meter: how strong the light on people is, and from which side it comes."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import Photo, Window, grown
+from wearwhere.hooks.labels import Label, Labels
+from wearwhere.hooks.renderings import Rendering
+
+SIZE, LEAST_FACE, MOST_FACES = 40, 0.3, 12  # pixels; of the largest one's area
+# As log gains: the difference that complexions make by themselves, and the most that is made up.
+COMPLEXION, MOST_LIFT, MOST_SLANT = 0.15, 0.55, 0.3
+SHARE = 0.8
+ROUNDING = 0.05  # metres over which a body turns from the light
+
+
+class FaceLight(NamedTuple):
+    """`glint` is the grey of eyes, teeth and sheen, from 0 to 1: no complexion darkens those much.
+
+    `slant` is the log of the right cheek's brightness over the left's, as the picture has them.
+    """
+
+    glint: float
+    slant: float
+
+    @classmethod
+    def on(cls, photo: Photo, people: Labels) -> "FaceLight | None":
+        _, regions, stats, _ = cv2.connectedComponentsWithStats(
+            (people.index == Label.FACE).view(np.uint8)
+        )
+        areas, readings = stats[1:, cv2.CC_STAT_AREA], []
+        for number in np.argsort(-areas)[:MOST_FACES]:
+            own = regions == number + 1
+            window = Window.over(people.window.box_of(own), SIZE, enlarge=True)
+            face = grown(np.pad(people.window.carry(own, window), 1), -3)[1:-1, 1:-1]
+            if areas[number] > LEAST_FACE * areas.max() and face.sum() > 4 * SIZE:
+                grey = cv2.cvtColor(photo.view(window), cv2.COLOR_RGB2GRAY)[face] + 8.0
+                across = np.nonzero(face)[1]
+                left, right = np.percentile(across, (33, 67))
+                cheeks = [
+                    np.percentile(grey[side], 65) for side in (across <= left, across >= right)
+                ]
+                readings.append((np.percentile(grey, 99) / 263, np.log(cheeks[1] / cheeks[0])))
+        return cls(*np.median(readings, axis=0).tolist()) if readings else None
+
+
+def lift_between(own: float, theirs: float) -> float:
+    """The log gain that takes one glint toward another."""
+    gap = np.log(theirs / own)
+    return float(np.sign(gap) * min(SHARE * max(abs(gap) - COMPLEXION, 0), MOST_LIFT))
+
+
+def lifted(levels: np.ndarray, lift: float) -> np.ndarray:
+    """`levels` from 0 to 1 under a log gain, which spares the highlights if it brightens."""
+    gain = np.exp(lift)
+    return gain * levels / (1 + max(gain - 1, 0) * levels**3)
+
+
+def slanted(person: Rendering, slant: float, metre: float) -> np.ndarray:
+    """Their pixels with `slant` more light on the right of every limb, and less on the left."""
+    grid = person.window.resized(min(4 / (ROUNDING * metre), 1))
+    sigma = ROUNDING * metre * grid.scale
+    body = cv2.GaussianBlur(
+        person.window.shrink(person.alpha, grid) / np.float32(255), (0, 0), sigma
+    )
+    facing = (-cv2.Sobel(body, -1, 1, 0, scale=1 / 8) * sigma / 0.35).clip(-1, 1)
+    gains = np.exp(np.clip(SHARE * slant * 0.75, -MOST_SLANT, MOST_SLANT) * facing)
+    gains = grid.carry(gains.astype(np.float32), person.window, smooth=True, extend=True)
+    return cv2.multiply(person.pixels, cv2.merge([gains] * 3), dtype=cv2.CV_8U)
