@@ -12,12 +12,12 @@ from wearwhere.hooks.renderings import Rendering
 SIZE, LEAST_FACE, MOST_FACES = 40, 0.3, 12  # pixels; of the largest one's area
 # As log gains: the difference that complexions make by themselves, and the most that is made up.
 COMPLEXION, MOST_LIFT, MOST_SLANT = 0.15, 0.55, 0.3
-SHARE = 0.8
+SHARE, CLIPPED = 0.8, 0.93
 ROUNDING = 0.05  # metres over which a body turns from the light
 
 
 class FaceLight(NamedTuple):
-    """`glint` is the grey of eyes, teeth and sheen, from 0 to 1: no complexion darkens those much.
+    """`glint` is the grey of eyes, teeth and sheen, white being 1. Complexion changes it little.
 
     `slant` is the log of the right cheek's brightness over the left's, as the picture has them.
     """
@@ -42,7 +42,9 @@ class FaceLight(NamedTuple):
                 cheeks = [
                     np.percentile(grey[side], 65) for side in (across <= left, across >= right)
                 ]
-                readings.append((np.percentile(grey, 99) / 263, np.log(cheeks[1] / cheeks[0])))
+                lit, glint = np.percentile(grey, (70, 99)) / 263
+                glint = max(glint, lit / 0.75) if glint > CLIPPED else glint
+                readings.append((glint, np.log(cheeks[1] / cheeks[0])))
         return cls(*np.median(readings, axis=0).tolist()) if readings else None
 
 

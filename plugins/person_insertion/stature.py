@@ -12,8 +12,9 @@ from wearwhere.hooks.poses import POINTS, SHOULDERS, Pose
 from wearwhere.hooks.subjects import Subject
 
 FACE_WIDTH, FACE_LENGTH = 0.174, 0.189  # metres, as the detector and the face's hull measure them
-STANDING, SEATED = 1.38, 0.98  # an adult's shoulders above the ground, in metres
+STANDING, SEATED = 1.46, 1.0  # an adult's shoulders above the ground, in metres
 GROWN_UP, SMALL_CHILD = 0.84, 0.62  # the body's scale over the head's
+TALL_CHILD, BY_HEIGHT = 1.15, 0.6  # metres to the shoulders; how much say an adult's height has
 CHILDS_HEAD = 0.88  # of an adult's
 CLEAR_OF_FRAME, SEATED_THIGH, ROW_REACH, ROW_RISE = 0.01, 0.25, 0.6, 0.3  # metres
 ON_LEGS = (Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.LEGS)
@@ -64,6 +65,10 @@ class Stature:
         # Someone who sits, and ends clear of the frame, may be on the floor with their feet hidden.
         footed = in_frame and (shoes > (0.06 * metre) ** 2 or on_feet or seated)
         ground = top + height if footed else max(neck[1] + tall * metre, top + height)
+        if footed and not seated:
+            # Adults differ less in height than a head's size can be misjudged.
+            height = (ground - neck[1]) / metre
+            metre *= (height / STANDING) ** (BY_HEIGHT * np.clip((height - TALL_CHILD) / 0.1, 0, 1))
         on_a_seat = seated and ground > neck[1] + 0.8 * tall * metre
         known = footed or drop is not None or child > 0.5
         return cls(
