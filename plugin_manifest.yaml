@@ -195,6 +195,16 @@ plugins:
     module: wearwhere.plugins.compositing.edge_network
     hooks: [matte]
     thread_safe: true
+  detail-net:
+    about: A small network that keeps edges and weave crisp
+    module: wearwhere.plugins.compositing.detail_network
+    hooks: [enlarge]
+    thread_safe: true
+  bicubic:
+    about: Interpolation and an unsharp mask
+    module: wearwhere.plugins.compositing.bicubic
+    hooks: [enlarge]
+    thread_safe: true
   colour-line:
     about: Where each edge pixel's colour lies between the two sides'
     module: wearwhere.plugins.compositing.colour_line
@@ -279,6 +289,7 @@ use:
   render_person: mcrn
   refine_face: frn
   matte: edge-net
+  enlarge: detail-net
   fill_background: patches
   harmonise: scene-light
   harmonise_person: light-net

@@ -10,9 +10,11 @@ from benchmarks.common import options, report_against_twin
 from benchmarks.networks import cut_out, lpips
 from training.exercises import Exercises
 from training.perceptual import Lpips, perceptual_loss
+from training.street import all_photos
+from training.train_detail import halved
 from training.train_edges import Edges
 from training.train_frn import Faces
-from wearwhere.core.imaging import Photo, grown
+from wearwhere.core.imaging import Photo, grown, read_photo
 from wearwhere.hooks.labels import Label, Labels, Part
 from wearwhere.hooks.people import Head
 from wearwhere.plugins.person_insertion import frn_inputs as frn
@@ -102,6 +104,17 @@ def matted(exercises: Exercises, data: Path, real: bool) -> list[list[float]]:
     return scores
 
 
+def enlarged(exercises: Exercises, measure: Lpips, data: Path) -> list[list[float]]:
+    """LPIPS on pieces of photos that were halved and compressed."""
+    photos, scores = [read_photo(path).pixels for path in all_photos(data, measuring=True)], []
+    contexts = [exercises.host.context({"enlarge": name}) for name in ("bicubic", "detail-net")]
+    for number in range(len(exercises.people)):
+        small, truth = halved(photos, np.random.default_rng(number), 2 * SIDE)
+        answers = [each.call("enlarge", pixels=small.copy()) for each in contexts]
+        scores.append([lpips(measure, a, truth, np.ones(truth.shape[:2], bool)) for a in answers])
+    return scores
+
+
 def main(data: Path, out: Path) -> None:
     exercises, measure = (
         Exercises(data, out / "exercises", measuring=True),
@@ -111,6 +124,7 @@ def main(data: Path, out: Path) -> None:
         "render_person, partly hidden": rendered(exercises, measure, half_length=False),
         "render_person, hidden from the waist": rendered(exercises, measure, half_length=True),
         "refine_face": refined(exercises, measure),
+        "enlarge": enlarged(exercises, measure, data),
         "matte, composites": matted(exercises, data, real=False),
         "matte, real outlines": matted(exercises, data, real=True),
     }.items():

@@ -236,6 +236,9 @@ def warp_layout(answer: Labels, target: Figure) -> None:
 
 def synthesise(answer: Painting, target: Figure, window: Window) -> None:
     fill_background(answer, target.window, window)
+    for name, values in (("alpha", answer.alpha), ("cloth", answer.cloth)):
+        if values is not None:
+            _array(name, values, window.shape, np.uint8)
 
 
 lay_pixels = synthesise
@@ -268,6 +271,10 @@ def refine_face(answer: np.ndarray, rendered: np.ndarray) -> None:
 def matte(answer: np.ndarray, window: Window) -> None:
     _array("alpha", answer, window.shape, np.uint8)
     expect(answer.max() > 200, "alpha runs from 0 to 255")
+
+
+def enlarge(answer: np.ndarray, pixels: np.ndarray) -> None:
+    _array("the picture", answer, (2 * pixels.shape[0], 2 * pixels.shape[1], 3), np.uint8)
 
 
 def shadow(answer: Rendering, setting: Setting) -> None:

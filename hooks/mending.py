@@ -29,6 +29,7 @@ def mended(figure: Figure) -> Figure:
     for mend in (
         _with_one_lower_garment,
         _with_trouser_legs,
+        _with_whole_boots,
         _with_covered_head,
         _glasses_as_face,
         _with_clean_chin,
@@ -81,6 +82,17 @@ def _with_trouser_legs(figure: Figure) -> Figure:
     skirted[: max(round(joints[Part.LOWER_SPINE.joint, 1]), 0)] = False
     skirted &= figure.parts <= Part.HEAD
     return replace(figure, labels=np.where(skirted, np.uint8(Label.BOTTOM), figure.labels))
+
+
+def _with_whole_boots(figure: Figure) -> Figure:
+    """Trousers do not start again halfway down a boot."""
+    shoes, trousers = figure.labels == Label.SHOES, figure.labels == Label.BOTTOM
+    knees = figure.project(figure.fit.joints[[Part.LEFT_SHIN.joint, Part.RIGHT_SHIN.joint]])
+    above = np.indices(shoes.shape)[0] < knees[:, 1].min()
+    cut_off = trousers & ~touching(trousers, above)
+    shafts = touching(cut_off, grown(shoes, 1) & np.maximum.accumulate(shoes, axis=0))
+    shafts &= ~touching(shafts, grown(among(figure.labels, GARMENTS) & ~trousers, 2))
+    return replace(figure, labels=np.where(shafts, np.uint8(Label.SHOES), figure.labels))
 
 
 def without_cloth_in_hair(figure: Figure) -> Figure:

@@ -13,7 +13,7 @@ from wearwhere.hooks.people import Head
 class Rendering:
     """`pixels` (H, W, 3) RGB, not premultiplied, and `alpha` (H, W), both uint8.
 
-    They are on `window`, which has the resolution of the photo that they go into.
+    They are on `window`. Between hooks, that has the resolution of the photo that they go into.
     """
 
     pixels: np.ndarray

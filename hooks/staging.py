@@ -9,6 +9,8 @@ from wearwhere.core.imaging import (
     grow_box,
     intersect_boxes,
     join_boxes,
+    opened,
+    without_specks,
 )
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.mending import mended, without_cloth_in_hair, without_holes
@@ -16,6 +18,7 @@ from wearwhere.hooks.subjects import Subject
 
 WORKING_SIZE = 600
 TARGET_ROOM, SOURCE_ROOM = 0.22, 0.04  # metres around the person
+SLIVER = 0.03  # metres a side
 
 
 def as_target(subject: Subject) -> Figure:
@@ -42,7 +45,7 @@ def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
     for neighbour in subject.neighbours:
         others |= neighbour.claim.on(window) > 0
     parts = subject.parts.on(window)
-    figure = Figure(
-        photo, subject.fit, subject.raster(window), labels, parts, others & (labels == 0)
-    )
-    return mended(figure)
+    # Where a neighbour's claim wrongly lay over this person, slivers of it are left along the edge.
+    least = (SLIVER * subject.fit.pixels_per_metre * window.scale) ** 2
+    others = without_specks(opened(others & (labels == 0), 1), least)
+    return mended(Figure(photo, subject.fit, subject.raster(window), labels, parts, others))

@@ -5,15 +5,19 @@
 
 import inspect
 
+import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookspec
-from wearwhere.core.imaging import Photo, Window
+from wearwhere.core.imaging import Photo, Window, steepened
 from wearwhere.hooks.bodies import Surface
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering, Setting
+
+WORTH_DOUBLING = 1.4  # times
+LARGEST_DOUBLED = 400_000  # pixels: more has detail to spare, and would only cost time
 
 
 @hookspec
@@ -136,6 +140,23 @@ def matte(context: Context, photo: Photo, labels: Labels, window: Window) -> np.
 
     Return the alpha (H, W) uint8, on `window`, of the people whom `labels` roughly outlines.
     """
+
+
+@hookspec
+def enlarge(context: Context, pixels: np.ndarray) -> np.ndarray:
+    """Enlarging a small photo.
+
+    Return `pixels` (H, W, 3) uint8 RGB at twice their height and width.
+    """
+
+
+def doubled_toward(context: Context, cut_out: Rendering, zoom: float) -> Rendering:
+    """On a finer grid, by `enlarge`, if it is small and will be shown `zoom` times as large."""
+    while zoom > WORTH_DOUBLING and cut_out.alpha.size < LARGEST_DOUBLED:
+        alpha = cv2.resize(cut_out.alpha, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+        pixels = context.call("enlarge", pixels=cut_out.pixels)
+        cut_out, zoom = Rendering(pixels, steepened(alpha, 2), cut_out.window.resized(2)), zoom / 2
+    return cut_out
 
 
 @hookspec

@@ -8,7 +8,8 @@ from PIL import Image
 from tests.helpers import changed, pixels
 from wearwhere.core import InputError
 
-WALL = (90, 120, 180)
+WALL, BESIDE_HER = (90, 120, 180), (560, 120, 380, 540)
+DARK_SKINNED = ("1902", "1197")
 
 
 @pytest.fixture(scope="module")
@@ -163,6 +164,7 @@ def test_a_cut_out_keeps_its_own_edge(host, astronaut, room):
         {
             "placement": "beside",
             "matte": "colour-line",
+            "enlarge": "bicubic",
             "harmonise_person": "own-light",
             "refine_face": "real-face",
         },
@@ -222,3 +224,37 @@ def test_a_table_that_hides_her_hides_the_newcomer_too(host, hopper, room):
     box = {"box": result.details["box"], "order": "front"}
     before_it = changed(at_table, host.run("insert", person=hopper, scene=at_table, **box).image)
     assert before_it[len(room) + 15 :].sum() > 5000
+
+
+def test_the_newcomer_is_lit_from_the_side_that_she_is(host, astronaut, room):
+    def right_over_left(way):
+        light = np.exp(way * 0.45 * np.tanh((np.arange(room.shape[1]) - 260) / 40))
+        scene = (0.62 * room * np.where(np.arange(room.shape[1]) < 512, light, 1)[:, None]).round()
+        result = host.run("insert", person=astronaut, scene=scene.astype("u1"), box=BESIDE_HER)
+        person = layer(result, "Person").pixels
+        left, right = (h[h[..., 3] == 255][:, :3].mean() for h in np.array_split(person, 2, axis=1))
+        return right / left
+
+    assert right_over_left(1) > 1.08 * right_over_left(-1)
+
+
+def test_a_dark_complexion_is_not_taken_for_a_dark_photo(host, data):
+    people = [data / f"street/photos/{number}.jpg" for number in DARK_SKINNED]
+    scene = sorted((data / "groups").iterdir())[24]
+    for person in people:
+        own, lit = (
+            layer(host.run("insert", person=person, scene=scene, harmonize=h), "Person").pixels
+            for h in (0, 1)
+        )
+        own, lit = (each[each[..., 3] == 255][:, :3].mean() for each in (own, lit))
+        assert lit < 1.25 * own
+
+
+def test_a_small_person_is_enlarged_more_truly_than_by_interpolation(host, astronaut):
+    truth = pixels(astronaut)
+    small = cv2.resize(truth, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    learned, plain = (
+        cv2.PSNR(host.context({"enlarge": name}).call("enlarge", pixels=small), truth)
+        for name in ("detail-net", "bicubic")
+    )
+    assert learned > plain

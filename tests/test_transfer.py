@@ -10,6 +10,7 @@ from PIL import Image
 from tests.helpers import changed, pixels
 from tests.outside.torn import HOLE
 from wearwhere.core import Host, InputError
+from wearwhere.core.imaging import Photo
 from wearwhere.hooks.labels import Label
 
 SHOULDER = np.s_[470:590, 10:110]  # of the target, clear of the suit's collar ring
@@ -257,3 +258,14 @@ def test_any_crop_scale_and_flip_gives_a_result_or_an_input_error(host, couple, 
         )
     except InputError as error:
         assert str(error).startswith(("the source image: ", "the target image: "))
+
+
+def test_a_plain_backdrop_with_a_gradient_is_filled_without_blocks(host):
+    rows, columns = np.indices((200, 300))
+    truth = np.dstack([90 + 0.4 * columns + 0.2 * rows] * 3).round().astype(np.uint8)
+    hole = (abs(columns - 150) < 40) & (abs(rows - 100) < 70)
+    photo = Photo(truth * ~hole[..., None])
+    inputs = {"grid": photo.window, "hole": hole, "people": hole, "window": photo.window}
+    filled = host.context().call("fill_background", photo=photo, **inputs, seed=0).pixels
+    assert np.abs(np.diff(filled[30:170, 111:190].astype(int), axis=1)).max() <= 3
+    assert np.abs(filled.astype(int) - truth)[hole].max() < 10

@@ -6,43 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.mannequins import FEET, FOREARMS, HANDS, dressed, mannequin, painted, warped
 from wearwhere.core.imaging import Photo, grown
-from wearwhere.hooks.figures import Figure, Section
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.figures import Section
+from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending import mended
-from wearwhere.hooks.palette import LABEL_COLOURS
-from wearwhere.hooks.people import Joints
-
-OUTFIT = GARMENTS | {Label.SHOES}
-FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
-FOREARMS, HANDS = (Part.LEFT_FOREARM, Part.RIGHT_FOREARM), range(Part.LEFT_HAND, max(Part) + 1)
-# The left one of each pair of joints from the eyes to the ankles, in metres from the neck.
-STANDING = [(0.03, -0.2), (0.07, -0.18), (0.17, 0), (0.25, 0.26), (0.3, 0.5), (0.1, 0.5)]
-STANDING += [(0.14, 0.9), (0.17, 1.3)]
-
-
-def mannequin(context, random=None, legs=Label.BOTTOM):
-    """In a long-sleeved top. With `random`, their limbs are somewhere else."""
-    points = np.array([(0, -0.17), *((s * x, y) for x, y in STANDING for s in (1, -1))])
-    if random:
-        points[[7, 8, 9, 10, 13, 14, 15, 16]] += random.uniform(-0.05, 0.05, (8, 2))
-    points = np.vstack([280 * points + (200, 130), np.zeros((6, 2))])
-    body, photo = context.call("body_model"), Photo(np.zeros((600, 400, 3), np.uint8))
-    joints = Joints(points, np.zeros((23, 3)), (np.arange(23) < 17).astype(float))
-    fit = context.call("pose_body", body=body, shape=np.zeros(len(body.shapes)), joints=joints)
-    raster = context.call("rasterise", fit=fit, window=photo.window)
-    worn = np.where(LIMB_OF_PART >= Limb.LEFT_LEG, legs, Label.TOP).astype(np.uint8)
-    worn[[0, Part.PELVIS, Part.NECK, Part.HEAD]] = 0, Label.BOTTOM, Label.SKIN, Label.FACE
-    worn[list(FEET)], worn[list(HANDS)] = Label.SHOES, Label.HANDS
-    labels = worn[raster.parts]
-    return Figure(Photo(LABEL_COLOURS[labels]), fit, raster, labels, raster.parts, labels > 99)
-
-
-def dressed(context, source, target):
-    pair = {"source": source, "target": target}
-    match = context.call("correspondence", **pair)
-    warp = context.call("warp_garments", **pair, correspondence=match, moved=OUTFIT)
-    return context.call("warp_layout", **pair, warp=warp, moved=OUTFIT, cut="source").index
 
 
 @pytest.mark.parametrize("legs", [Label.BOTTOM, Label.LEGS])
@@ -96,9 +64,67 @@ def test_a_sleeve_stands_in_for_a_hidden_one_mirrored_unless_it_has_lettering(
     hidden = np.where(
         LIMB_OF_PART[whole.parts] == Limb.RIGHT_ARM, np.uint8(Label.BAG), whole.labels
     )
-    pair = {"source": replace(whole, photo=Photo(pixels), labels=hidden), "target": whole}
-    match = context.call("correspondence", **pair)
-    warp = context.call("warp_garments", **pair, correspondence=match, moved=OUTFIT)
+    warp = warped(context, replace(whole, photo=Photo(pixels), labels=hidden), whole)
     (sleeve,) = (piece for piece in warp.pieces if piece.section == Section.RIGHT_UPPER_ARM)
     assert sleeve.shown.sum() > 500
     assert (np.gradient(sleeve.field[..., 0], axis=1)[sleeve.shown].mean() < 0) == mirrored
+
+
+def test_a_hem_keeps_the_photographed_edge_that_its_labels_miss(host):
+    context = host.context()
+    figure = mannequin(context, legs=Label.LEGS)
+    labels, pixels = figure.labels.copy(), figure.photo.pixels.copy()
+    labels[270:400, 120:280], pixels[pixels.max(axis=2) == 0] = Label.SKIRT, 220
+    scallops = 400 + 2.5 * np.sin(np.arange(120, 280) * np.pi / 6)
+    pixels[270:404, 120:280][np.arange(270, 404)[:, None] < scallops] = (20, 30, 90)
+    source = replace(figure, photo=Photo(pixels), labels=labels)
+    hem = painted(context, source, figure).alpha[380:420, 188:212].sum(axis=0) / 255
+    assert np.ptp(hem) > 3
+
+
+def test_a_cuff_meets_the_hand_though_the_fit_misplaces_the_wrist(host):
+    context = host.context()
+    target = mannequin(context)
+    hands = target.labels == Label.HANDS
+    longer = grown(hands, 0.045 * target.metre) & among(target.parts, FOREARMS)
+    source = replace(target, labels=np.where(longer, np.uint8(Label.HANDS), target.labels))
+    assert (dressed(context, source, target)[longer] == Label.TOP).mean() > 0.8
+
+
+def test_a_scrap_of_bag_is_left_behind_and_a_badge_goes_along(host):
+    context = host.context()
+    figure = mannequin(context)
+    labels, pixels = figure.labels.copy(), figure.photo.pixels.copy()
+    labels[215:260, 170:200], pixels[215:260, 170:200] = Label.BAG, (90, 60, 30)
+    pixels[205:215, 180:190], pixels[160:172, 205:217] = (0, 255, 0), (255, 255, 255)
+    result = painted(context, replace(figure, photo=Photo(pixels), labels=labels), figure).pixels
+    assert result[195:225, 170:200, 1].max() < 90
+    assert (result[150:180, 195:225].min(axis=2) > 200).sum() > 80
+
+
+def test_shoes_that_touch_are_parted_where_they_narrow(host):
+    context = host.context()
+    figure = mannequin(context)
+    labels = figure.labels * ~among(figure.parts, FEET)
+    labels[490:530, 140:215], labels[490:530, 221:262] = Label.SHOES, Label.SHOES
+    labels[506:512, 215:221] = Label.SHOES
+    warp = warped(context, replace(figure, labels=labels), figure)
+    for piece in warp.pieces:
+        if piece.section in (Section.LEFT_FOOT, Section.RIGHT_FOOT):
+            read = piece.field[..., 0][piece.labels == Label.SHOES]
+            assert read.max() < 222 or read.min() > 214
+
+
+def test_new_skin_runs_into_the_wearers_own_without_a_step(host):
+    context = host.context()
+    source = mannequin(context, legs=Label.LEGS)
+    labels, pixels = source.labels.copy(), source.photo.pixels.copy()
+    pixels[among(labels, (Label.LEGS, Label.SKIN, Label.FACE, Label.HANDS))] = (225, 175, 150)
+    shorts = (labels == Label.LEGS) & (np.indices(labels.shape)[0] < 420)
+    own = np.where((labels == Label.LEGS)[..., None], np.uint8([150, 110, 90]), pixels)
+    labels[shorts], own[shorts] = Label.BOTTOM, (0, 0, 200)
+    target = replace(source, photo=Photo(own), labels=labels)
+    result = painted(context, replace(source, photo=Photo(pixels)), target).pixels.astype(int)
+    x = 200 + round(np.flatnonzero(source.labels[420, 200:]).mean())
+    assert np.abs(np.diff(result[400:440, x - 3 : x + 3].mean(axis=1), 1, 0)).max() < 10
+    assert np.abs(result[412, x] - (150, 110, 90)).max() < 25

@@ -11,6 +11,7 @@ from wearwhere.core.imaging import (
     Area,
     area_around,
     borders,
+    distance_to,
     grown,
     nearest_in,
     pixel_grid,
@@ -163,5 +164,9 @@ def _real_edge(
         return np.zeros(wanted.shape, np.float32)
     nearest, distance = nearest_in(edge)
     in_the_way = ~(clean | clear) | ~(wanted | beneath)
-    good = grown(clean, OVERHANG - 1) & grown(clear, OVERHANG) & ~grown(in_the_way, 2)
+    # A corner may stray from the mask, but a whole stretch may not: it would end in a step.
+    strays = np.maximum(distance_to(clean), distance_to(clear) - 1)
+    along, side = edge.astype(np.float32), (4 * OVERHANG + 1,) * 2
+    usual = cv2.blur(strays.clip(0, OVERHANG) * along, side) < OVERHANG / 3 * cv2.blur(along, side)
+    good = usual & (strays < OVERHANG) & ~grown(in_the_way, 2)
     return softened(good.take(nearest) & (distance <= OVERHANG + 1), 0.8)

@@ -14,6 +14,7 @@ from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Face
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
 from wearwhere.plugins.appearance_transfer.layers import Cutter
+from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
 
@@ -45,11 +46,15 @@ def dress(
         lambda: context.call("warp_garments", **pair, correspondence=match, moved=moved),
         lambda: transfer_body_colours(context, source, target, match, moved),
     )
-    proposed: Labels = context.call("warp_layout", **pair, warp=warp, moved=moved, cut=cut)
-    index = proposed.on(target.window)
-    if cut == "source":  # the target's own lines are real ones
-        index = with_clean_lines(index, target, moved, warp)
-    index = keep_covered(index, target, source if Label.FACE in moved else target)
+
+    def lay_out() -> np.ndarray:
+        proposed: Labels = context.call("warp_layout", **pair, warp=warp, moved=moved, cut=cut)
+        index = proposed.on(target.window)
+        if cut == "source":  # the target's own lines are real ones
+            index = with_clean_lines(index, target, moved, warp)
+        return keep_covered(index, target, source if Label.FACE in moved else target)
+
+    index = context.together(lay_out, lambda: cloth_and_flesh(context, source, target, moved))[0]
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window, None if moved & ON_HEAD else face)
 

@@ -12,7 +12,7 @@ from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map,
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
-ANKLE, LEAST_FOOT, MOST_PULL = 0.12, 0.05, 0.12  # metres
+ANKLE, LEAST_FOOT, MOST_PULL, SIDEWAYS = 0.12, 0.05, 0.12, 0.04  # metres
 
 
 class Foot(NamedTuple):
@@ -120,6 +120,8 @@ def _shape(pattern: Pattern, side: int) -> _Shape | None:
         return None
     across = leg[np.abs(leg[:, 0] + 0.02) < 0.015, 1]
     ankle = float(across.mean()) if len(across) and 0.3 * ANKLE < np.ptp(across) < ANKLE else None
+    if ankle is None and abs(foot[:, 1].mean()) > SIDEWAYS:  # its middle is far from its ankle
+        ankle = 0.0
     variances, axes = np.linalg.eigh(np.cov(foot.T))
     spread = axes @ np.diag(np.sqrt(variances + 1e-5)) @ axes.T
     return _Shape(foot.mean(axis=0), spread, len(foot), np.percentile(foot[:, 0], 98), ankle)

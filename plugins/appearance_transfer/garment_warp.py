@@ -44,7 +44,7 @@ from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 # saves inventing a sliver of background.
 GROW, SHRINK, SMOOTHNESS = 0.03, 0.015, 0.04
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
-SHOULDER = 0.04  # metres down the arm
+SHOULDER, SLOPE = 0.04, 0.1  # metres down the arm; along a hem
 GUESSED = 0.012  # and what was hidden, which has no outline of its own
 
 
@@ -168,6 +168,8 @@ def _bare_below_hem(leg: Piece, trunk: Piece, metre: float) -> Piece:
         return leg
     columns = np.flatnonzero(skirt.any(axis=0))
     hems = trunk.area[0].stop - skirt[::-1, columns].argmax(axis=0)
+    # A side that slopes inward is no hem.
+    hems = cv2.dilate(hems[None].astype(np.float32), np.ones((1, round(2 * SLOPE * metre))))[0]
     x, y = cv2.split(area_grid(leg.area))
     below = on_leg & (y > np.interp(x, columns + trunk.area[1].start, hems) - 0.02 * metre)
     rest = leg.labels[(leg.labels > 0) & ~on_leg]

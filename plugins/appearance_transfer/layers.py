@@ -47,7 +47,7 @@ TUCK, STRANDS = (
     3,
     6,
 )  # working pixels that a kept thing's real edge may lie within or past its label
-LEFT_BEHIND, SPECK = 0.05, 0.02  # metres
+LEFT_BEHIND, HEELS, SPECK = 0.05, 0.018, 0.02  # metres
 
 
 class Cutter:
@@ -76,7 +76,11 @@ class Cutter:
     def _gone(self) -> np.ndarray:
         target, reach = self._target, LEFT_BEHIND * self._target.metre
         scenery = (target.labels == 0) & ~target.others
-        return self._removed | lookalikes(target.pixels, self._removed, scenery, reach)
+        # Thin heels and straps escape the labels, and would stain the ground.
+        heels = (
+            grown(self._taken_off & (target.labels == Label.SHOES), HEELS * target.metre) & scenery
+        )
+        return self._removed | heels | lookalikes(target.pixels, self._removed, scenery, reach)
 
     @cached_property
     def people(self) -> np.ndarray:

@@ -8,6 +8,7 @@ from wearwhere.core.imaging import (
     distance_to,
     grown,
     nearest_in,
+    opened,
     softened,
     spread_nearest,
     touching,
@@ -23,7 +24,7 @@ from wearwhere.plugins.appearance_transfer.sections import ON_HEAD, SLEEVED
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
-CHIN = 0.06  # metres
+CHIN, SPUR = 0.06, 0.018  # metres
 CONTACT = 0.13  # metres: the widest gap to a neighbour that cloth is drawn across
 AT_SHOES = 0.012  # metres in which nothing is tidied, or heels and straps would be
 
@@ -91,6 +92,9 @@ def _tidied(
         filled |= closed(figure, CHIN * metre / 2) & under_chin
     filled |= ~without_specks(~filled, (0.04 * metre) ** 2) & (old > 0)
     filled = without_specks(softened(filled, 0.008 * metre) > 0.5, (0.05 * metre) ** 2)
+    spurs = (layout == Label.LEGS) & ~stays
+    if spurs.any():
+        filled &= ~spurs | opened(filled, SPUR * metre)
     skin = among(layout, ALL_SKIN)
     ragged = (softened(skin, 0.008 * metre) < 0.5) & skin & ~stays & (layout != Label.HANDS)
     ragged |= (softened(skin | ~filled, 0.008 * metre) > 0.62) & grown(skin, 2) & ~skin & ~stays

@@ -1,7 +1,7 @@
 """The source's clothes, or skin, with the photographed edges, clear of what was behind them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from wearwhere.core import Context
 from wearwhere.core.imaging import Photo, Window, crisped, grow_box, own_colours, steepened
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, IndexMap, Label, Labels, among
+from wearwhere.hooks.renderings import Rendering
+from wearwhere.hooks.synthesis import doubled_toward
 from wearwhere.plugins.appearance_transfer.fields import read_at
 
 MARGIN, COLOUR_REACH = 0.04, 0.006  # metres
@@ -17,41 +19,61 @@ MARGIN, COLOUR_REACH = 0.04, 0.006  # metres
 
 @dataclass(frozen=True, eq=False)
 class Lifted:
-    """`pixels` and `alpha` (H, W) uint8 are on `window`, and will be enlarged `zoom` times.
+    """A `cut_out` of the source's photo, which will be shown `zoom` times as large as that.
 
-    `behind`, on the source's `grid`, marks what an edge can be seen against.
+    The mask `behind` is what its edge can be seen against. Every `field` is (h, w, 2) photo points.
     """
 
-    pixels: Photo
-    alpha: np.ndarray
-    window: Window
+    cut_out: Rendering
     zoom: float
-    behind: np.ndarray
-    grid: Window
+    behind: IndexMap
 
-    @classmethod
-    def of(cls, context: Context, source: Figure, kinds: Iterable[Label], zoom: float) -> "Lifted":
-        """The labels `kinds`. `zoom` is the new picture's pixels for each of the source's."""
-        metre = source.fit.pixels_per_metre
+    def sides(self, field: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of what was lifted, and of what is behind it."""
+        solid = read_at(self.cut_out.alpha, self.cut_out.window.from_photo(field)) > 127
+        return solid, read_at(self.behind.index, self.behind.window.from_photo(field)) > 0
+
+    def colours_at(self, field: np.ndarray) -> np.ndarray:
+        window = self.cut_out.window
+        scale = self.zoom / window.scale
+        return crisped(self._photo.sample(window.from_photo(field), scale), scale)
+
+    def alpha_at(self, field: np.ndarray) -> np.ndarray:
+        alpha, window = self.cut_out.alpha, self.cut_out.window
+        alpha = cv2.remap(
+            alpha, window.from_photo(field), None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE
+        )
+        return steepened(alpha, self.zoom / window.scale)
+
+    @cached_property
+    def _photo(self) -> Photo:
+        return Photo(self.cut_out.pixels)
+
+
+def cloth_and_flesh(
+    context: Context, source: Figure, target: Figure, moved: frozenset[Label]
+) -> tuple[Lifted, Lifted]:
+    """Once in a run, so that they can be made ready beside other work."""
+    metre = source.fit.pixels_per_metre
+    zoom = target.fit.pixels_per_metre / metre
+
+    def lift(kinds: frozenset[Label], wanted: frozenset[Label]) -> Lifted:
+        """With `kinds` taken as one thing, but only around the `wanted` ones."""
         labels = Labels(source.labels * among(source.labels, kinds), source.window)
         pixels, whole = source.photo.reduced(min(1.2 * zoom, 1))
-        box = grow_box(source.window.box_of(labels.index), MARGIN * metre)
-        area = whole.area_under(Window.over(box))
+        box = source.window.box_of(among(labels.index, wanted))
+        area = whole.area_under(Window.over(grow_box(box, MARGIN * metre)))
         window = whole.part(area)
         alpha = context.call("matte", photo=source.photo, labels=labels, window=window)
         colours = own_colours(pixels[area], alpha, max(COLOUR_REACH * metre * window.scale, 2))
+        cut_out = Rendering(colours, alpha, window)
+        if wanted & moved:  # other skin is redrawn
+            cut_out = doubled_toward(context, cut_out, zoom / window.scale)
         behind = (labels.index == 0) & ~source.blocked
-        return cls(Photo(colours), alpha, window, zoom / window.scale, behind, source.window)
+        return Lifted(cut_out, zoom, IndexMap(behind.view(np.uint8), source.window))
 
-    def sides(self, field: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """At photo points (h, w, 2): masks of what was lifted, and of what is behind."""
-        solid = read_at(self.alpha, self.window.from_photo(field)) > 127
-        return solid, read_at(self.behind, self.grid.from_photo(field))
-
-    def colours_at(self, field: np.ndarray) -> np.ndarray:
-        return crisped(self.pixels.sample(self.window.from_photo(field), 1), self.zoom)
-
-    def alpha_at(self, field: np.ndarray) -> np.ndarray:
-        at = self.window.from_photo(field)
-        alpha = cv2.remap(self.alpha, at, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        return steepened(alpha, self.zoom)
+    cloth = frozenset(Label) - ALL_SKIN - (GARMENTS - moved)
+    return context.memo(
+        (__name__, source, moved, zoom),
+        lambda: (lift(cloth, moved), lift(ALL_SKIN | {Label.FACE}, ALL_SKIN)),
+    )

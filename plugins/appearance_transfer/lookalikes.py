@@ -9,6 +9,7 @@ from wearwhere.core.imaging import (
     distance_to,
     grown,
     nearest_in,
+    opened,
     spread_nearest,
     touching,
     without_specks,
@@ -67,13 +68,33 @@ def strangers(
     near, far = ground & (distance < reach), ground & (distance > reach / 2)
     if not near.any() or not far.any():
         return np.zeros_like(thing)
-    bins = cv2.LUT(pixels, (np.sqrt(np.arange(256) / 256) * BINS).astype(np.uint8))
-    usual = bins[far]
-    shades = np.vstack([usual, np.rint(0.8 * usual), np.rint(0.6 * usual)]).astype(np.intp)
-    shares = np.bincount(shades @ BINS ** np.arange(3), minlength=BINS**3) / len(usual)
-    shares = np.pad(shares.reshape(BINS, BINS, BINS), 1)
-    shares = sliding_window_view(shares, (3, 3, 3)).sum(axis=(3, 4, 5))
     rare = np.zeros_like(thing)
-    rare[near] = shares.take(bins[near].astype(np.intp) @ BINS ** np.arange(3)) < RARE
+    rare[near] = _shares(pixels[near], pixels[far]) < RARE
     rare = without_specks(rare, 8)
     return touching(rare, distance < reach / 3) & ~touching(rare, distance > reach - 2)
+
+
+def showing_through(
+    pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: float
+) -> np.ndarray:
+    """The parts of `thing` thinner than twice `reach` that are `ground`, as inside a handle."""
+    found, area = np.zeros_like(thing), area_around(thing, 2 * reach)
+    pixels, thing, ground = pixels[area], thing[area], ground[area]
+    body = opened(thing, reach)
+    thin = thing & ~body & grown(ground, reach)
+    if body.any() and thin.any():
+        own, theirs = (_shares(pixels[thin], pixels[each]) for each in (body, ground))
+        found[area][thin] = theirs > 5 * own + RARE
+    return opened(found, 1)
+
+
+def _shares(colours: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """For each of `colours` (N, 3) uint8: the share of `sample` that is like it, lit or shaded."""
+    table, strides = np.sqrt(np.arange(256) / 256) * BINS, BINS ** np.arange(3)
+    sample = table.take(sample[:: len(sample) // 3000 + 1])
+    shades = np.vstack([sample, 0.8 * sample, 0.6 * sample]).astype(np.intp)
+    shares = np.bincount(shades @ strides, minlength=BINS**3) / len(sample)
+    shares = np.pad(shares.reshape(BINS, BINS, BINS), 1)
+    for axis in range(3):
+        shares = sliding_window_view(shares, 3, axis).sum(axis=-1)
+    return shares.take(table.take(colours).astype(np.intp) @ strides)

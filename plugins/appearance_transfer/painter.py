@@ -1,7 +1,5 @@
 """The `lay_pixels` hook: real pixels, read once at full size, then quilted."""
 
-from collections.abc import Iterable
-
 import cv2
 import numpy as np
 
@@ -25,7 +23,7 @@ from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
 from wearwhere.plugins.appearance_transfer.fields import ramp
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
-from wearwhere.plugins.appearance_transfer.lifted import Lifted
+from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.skin import (
     SEAM,
     between_straps,
@@ -96,8 +94,9 @@ class _Painter:
         self._labels, self._moved = labels, moved
         self._kept, self._skin = target.kept_in(labels, moved), among(labels, ALL_SKIN)
         self._new = (labels > 0) & ~self._kept
-        self._zoom = target.fit.pixels_per_metre / source.fit.pixels_per_metre
         self._tones = skin_tone(source), skin_tone(target)
+        # Legs and arms each have one tone, or it would change at every joint.
+        self._halves = [skin_tone(source, {half}) for half in (Label.SKIN, Label.LEGS)]
         self.canvas = Canvas(target.photo.pixels[window.slices].copy(), window, target.window)
         self.alpha = crisp_alpha(self._new, target.window, window)
         self.holes = self._new.copy()
@@ -106,10 +105,7 @@ class _Painter:
         context, target, labels, moved = self._context, self._target, self._labels, self._moved
         own_hands = self._new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
         wanted = MATERIAL.take(labels) * (self._new & ~own_hands & among(labels, moved | ALL_SKIN))
-        cloth, flesh = context.together(
-            lambda: self._lift(frozenset(Label) - ALL_SKIN - (GARMENTS - moved)),
-            lambda: self._lift(ALL_SKIN | {Label.FACE} if (wanted == Label.SKIN).any() else ()),
-        )
+        cloth, flesh = cloth_and_flesh(context, self._source, target, moved)
         # An edge that drew back from something kept must not uncover the old clothes.
         lower = among(labels, ALL_SKIN | GARMENTS) & ~grown(among(target.labels, moved), 2)
         beneath = ((labels == 0) & ~target.blocked) | (self._kept & lower)
@@ -141,17 +137,12 @@ class _Painter:
         invent(canvas, guess, holes, real, self._labels, SMOOTH_TRUST, seed)
         _match_skin(canvas, self._new & skin, self._target, self._kept & skin)
 
-    def _lift(self, kinds: Iterable[Label]) -> Lifted:
-        return Lifted.of(self._context, self._source, kinds, self._zoom)
-
     def _read(self, swatch: Swatch) -> tuple[np.ndarray, np.ndarray]:
         """Its colours and its real edge's alpha, at full size."""
         canvas, (theirs, ours) = self.canvas, self._tones
         colours = swatch.lifted.colours_at(canvas.enlarged(swatch.area, swatch.field))
         if swatch.material in (Label.SKIN, Label.SHOES) and Label.SKIN not in self._moved:
-            # Legs and arms each have one tone, or it would change at every joint.
-            half = Label.LEGS if swatch.section >= Section.LEFT_THIGH else Label.SKIN
-            own = skin_tone(self._source, {half})
+            own = self._halves[swatch.section >= Section.LEFT_THIGH]
             was = theirs if own is None else own
             if ours is not None and was is not None and swatch.material == Label.SKIN:
                 colours = retoned(colours, was, ours)

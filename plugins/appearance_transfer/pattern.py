@@ -156,8 +156,10 @@ class Pattern:
             & within
             & ((gap < 0.01 * metre) | self._straight(limb))
         )
-        if section in SHINS:
-            own &= ~of_the_other_leg(own, sections, limb, gap, metre)
+        if limb in LEGS:
+            under = self.skeleton.bones[LEGS[limb == LEGS[0]][limb.index(section)]].gap(grid) < 0
+            theirs = of_the_other_leg(own, sections, limb, gap, under, metre)
+            own &= ~(theirs & ((section in SHINS) | (labels == Label.LEGS)))  # trousers meet above
         shown = own & ~among(labels, lifted)
 
         profile = self._profile(limb, lifted)[limb.index(section)]

@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, distance_to, grown, opened, spread_nearest, touching
-from wearwhere.hooks.figures import Figure, Section
+from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
+from wearwhere.plugins.appearance_transfer.strays import part_feet
 
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
@@ -16,7 +15,6 @@ ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN = 0.02, 0.17
 STEPS = np.linspace(-0.3, 2.1, 25)  # down an arm, in bones
 LONG_SLEEVE = 1.75
-NARROWS, LESSER_FOOT = 0.035, 0.3  # metres; a share of the other
 OVER_TRUNK, OTHER_ARM = 0.35, 0.5  # how much a pixel there says about where a sleeve ends
 
 
@@ -78,30 +76,8 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     owner[among(labels, ON_HEAD) | (at_head & (labels == Label.ACCESSORIES))] = Section.HEAD
     sections = np.zeros(person.shape, np.uint8)
     sections[person] = owner
-    _part_feet(sections, figure)
+    part_feet(sections, skeleton)
     return sections
-
-
-def _part_feet(sections: np.ndarray, figure: Figure) -> None:
-    """Divide the feet where their outline narrows. The fit is least sure of where they point."""
-    area = area_around(among(sections, FEET), 2)
-    own = sections[area]
-    feet = among(own, FEET)
-    depth = distance_to(~feet)
-    for neck in np.arange(0, NARROWS * figure.metre):
-        count, regions, stats, _ = cv2.connectedComponentsWithStats((depth > neck).view("u1"))
-        sizes = stats[1:, cv2.CC_STAT_AREA]
-        if count > 2 and np.sort(sizes)[-2] > LESSER_FOOT * sizes.max():
-            pair = np.argsort(sizes)[-2:] + 1
-            seeds = np.select([regions == number for number in pair], [1, 2]).astype(np.uint8)
-            first = spread_nearest(seeds, seeds > 0) == 1
-            lefts = [(own[feet & side] == FEET[0]).mean() for side in (first, ~first)]
-            if abs(lefts[0] - lefts[1]) > 0.3:  # or they are the heel and the toe of one
-                own[feet] = np.where(first == (lefts[0] > lefts[1]), *FEET)[feet]
-            return
-    for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into the other is its edge
-        thin = (own == foot) & ~grown(opened(own == foot, 0.4 * NARROWS * figure.metre), 2)
-        own[touching(thin, grown(own == other, 1))] = other
 
 
 def _claim(

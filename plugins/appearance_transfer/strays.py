@@ -1,13 +1,25 @@
-"""Cloth that lies beside a piece and is labelled like it, but is no part of it."""
+"""What lies beside a piece and is labelled like it, but is no part of it."""
 
+import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Area, grown, touching, without_specks
+from wearwhere.core.imaging import (
+    Area,
+    area_around,
+    distance_to,
+    grown,
+    opened,
+    spread_nearest,
+    touching,
+    without_specks,
+)
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
-from wearwhere.plugins.appearance_transfer.bones import LEGS, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, Skeleton
 
 CARRIED, SNUG = 0.05, 0.025  # metres from the legs
+NARROWS, SHOE = 0.035, 0.03  # metres: half the widest neck between two shoes; from foot to leather
+LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
 
 
 def carried(skeleton: Skeleton, hanging: np.ndarray, area: Area) -> np.ndarray:
@@ -31,13 +43,55 @@ def of_the_other_leg(
     sections: np.ndarray,
     leg: tuple[Section, Section],
     gap: np.ndarray,
+    under: np.ndarray,
     metre: float,
 ) -> np.ndarray:
-    """Where two legs meet, one reaches no further from its flesh than it does in the open."""
-    other = among(sections, LEGS[leg == LEGS[0]])
+    """Where two legs meet, one reaches no further from its flesh than it does in the open.
+
+    `under` is the other's flesh, which it may be crossing.
+    """
+    other = among(sections, LEGS[leg == LEGS[0]]) | under
     meeting, free = (own & grown(beside, 1) for beside in (other, sections == 0))
     if not meeting.any() or not free.any():
         return meeting
     ease = max(np.median(gap[free]), 0) + 0.008 * metre
     snug = ease < SNUG * metre  # wide trousers hang where they like
     return touching(own & (gap > ease), meeting) & grown(other, 0.1 * metre) & snug
+
+
+def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
+    """Mend the two feet in `sections`. The fit is least sure of where they point."""
+    area, metre = area_around(among(sections, FEET), 2), skeleton.figure.metre
+    own = sections[area]
+    count, regions = cv2.connectedComponents(among(own, FEET).view(np.uint8))
+    for feet in (regions == number for number in range(1, count)):
+        others = among(own, FEET) & ~feet
+        if others.sum() > 2 * LESSER_FOOT * feet.sum():  # the other shoe stands apart
+            own[feet] = np.bincount(own[feet]).argmax()
+        elif not _parted_at_narrows(own, feet, metre):
+            left, right = (skeleton.bones[foot].start[0] for foot in FEET)
+            if abs(left - right) < ABREAST * metre:  # only the mesh says what is the nearer one's
+                flesh = LIMB_OF_PART.take(skeleton.figure.raster.parts[area]) >= Limb.LEFT_LEG
+                off = distance_to(flesh | np.roll(flesh, round(SHOE * metre), axis=0)) / metre
+                own[touching(feet & (off > SHOE / 3), off > SHOE)] = 0
+            for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into it is its edge
+                thin = (own == foot) & ~grown(opened(own == foot, 0.4 * NARROWS * metre), 2)
+                own[touching(thin, grown(own == other, 1))] = other
+
+
+def _parted_at_narrows(sections: np.ndarray, feet: np.ndarray, metre: float) -> bool:
+    depth = distance_to(~feet)
+    for neck in np.arange(1, NARROWS * metre):
+        count, regions, stats, _ = cv2.connectedComponentsWithStats((depth > neck).view(np.uint8))
+        sizes = stats[1:, cv2.CC_STAT_AREA]
+        if count > 2 and np.sort(sizes)[-2] > LESSER_FOOT * sizes.max():
+            seeds = np.select([regions == n + 1 for n in np.argsort(sizes)[-2:]], [1, 2]).astype(
+                "u1"
+            )
+            first = spread_nearest(seeds, seeds > 0) == 1
+            lefts = [(sections[feet & side] == FEET[0]).mean() for side in (first, ~first)]
+            if abs(lefts[0] - lefts[1]) < 0.3:  # they are the heel and the toe of one
+                return False
+            sections[feet] = np.where(first == (lefts[0] > lefts[1]), *FEET)[feet]
+            return True
+    return False

@@ -9,10 +9,12 @@ from wearwhere.core.imaging import Photo, in_colours_of
 from wearwhere.hooks.choice import choose
 from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
 from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import Label
 from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.dress import dress
 from wearwhere.plugins.appearance_transfer.selection import cuts_alike, select
+from wearwhere.plugins.appearance_transfer.trinkets import without_ankles
 
 SAME_WAY, OPPOSITE_WAYS = 40, 130  # degrees between the ways that two people face
 
@@ -43,6 +45,8 @@ def transfer(
         outline = cut
         if cut == "auto":
             outline = "target" if cuts_alike(theirs, ours, moved) else "source"
+        if outline == "source" and {Label.SHOES, Label.BOTTOM} <= moved:
+            ours = without_ankles(ours)
         dressed, people = context.together(
             lambda: dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps),
             lambda: {"source_person": giver[0].summary(), "target_person": wearer[0].summary()},

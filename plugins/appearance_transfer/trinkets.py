@@ -1,4 +1,4 @@
-"""What goes with the target's old clothes: small things worn on them, and their shadows."""
+"""What goes with the target's old clothes: small things on them, and their shadows."""
 
 from dataclasses import replace
 
@@ -7,10 +7,10 @@ import numpy as np
 from wearwhere.core.imaging import grown, spread_nearest, touching, without_specks
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
-from wearwhere.plugins.appearance_transfer.lookalikes import shadows
+from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
 
-LEAST_BAG, SPECK = 0.14, 0.025  # metres a side
-HEM_SHADOW = 0.05  # metres
+LEAST_BAG, ANKLE, SPECK = 0.14, 0.105, 0.025  # metres a side
+HEM_SHADOW, HANDLES, SWINGING = 0.05, 0.055, 0.07  # metres
 
 
 def without_trinkets(figure: Figure) -> Figure:
@@ -21,9 +21,11 @@ def without_trinkets(figure: Figure) -> Figure:
     labels, metre = figure.labels, figure.metre
     bags, trinkets = labels == Label.BAG, labels == Label.ACCESSORIES
     at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
-    bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
-    loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
     clothed = among(labels, GARMENTS)
+    bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
+    bags &= ~touching(bags, ~grown(clothed, SWINGING * metre))
+    loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
+    loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
     loose |= ~clothed & ~without_specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
     beneath = among(labels, GARMENTS | BARE) & ~loose
     if not loose.any() or not beneath.any():
@@ -42,3 +44,11 @@ def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:
     if not shaded.any():
         return figure
     return replace(figure, labels=np.where(shaded, spread_nearest(labels, hems), labels))
+
+
+def without_ankles(figure: Figure) -> Figure:
+    """With a glimpse of ankle counted as shoe: new legs are better whole than joined to it."""
+    legs = figure.labels == Label.LEGS
+    glimpses = legs & ~without_specks(legs, (ANKLE * figure.metre) ** 2)
+    glimpses = touching(glimpses, grown(figure.labels == Label.SHOES, 2))
+    return replace(figure, labels=np.where(glimpses, np.uint8(Label.SHOES), figure.labels))

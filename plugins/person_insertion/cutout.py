@@ -21,6 +21,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.renderings import Rendering
+from wearwhere.hooks.synthesis import doubled_toward
 
 STRANDS = 0.04  # metres beyond the mask
 SEE_THROUGH = 0.3  # of the photo around a person, for it to be a cut-out already
@@ -38,9 +39,9 @@ def cut_out(
     # On one of the photo's own halvings, so that the only resampling is the last one.
     reduced = photo.reduced(min(zoom, 1))[1]
     lifted = reduced.part(reduced.area_under(Window.over(intersect_boxes(box, photo.box))))
-    pixels, alpha = context.memo(
-        (__name__, source, lifted), lambda: _lift(context, source, labels, lifted)
-    )
+    own = context.memo((__name__, source, lifted), lambda: _lift(context, source, labels, lifted))
+    own = doubled_toward(context, own, zoom / lifted.scale)
+    lifted = own.window
 
     x, y = (zoom * (np.array(lifted.box[:2]) - 0.5) + shift + 0.5).tolist()
     placed = Window((x, y, zoom * lifted.box[2], zoom * lifted.box[3]), lifted.width, lifted.height)
@@ -48,17 +49,16 @@ def cut_out(
     matrix = (window.matrix @ np.linalg.inv(placed.matrix))[:2]
     soften = 0.45 * math.sqrt(max(placed.scale**2 - 1.3, 0))
 
-    def resampled(values: np.ndarray, flags: int) -> np.ndarray:
+    def resampled(values: np.ndarray) -> np.ndarray:
         values = cv2.GaussianBlur(values, (0, 0), soften) if soften > 0.3 else values
-        return cv2.warpAffine(values, matrix, window.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+        size = window.shape[::-1]
+        return cv2.warpAffine(values, matrix, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
 
-    pixels = crisped(resampled(pixels, cv2.INTER_CUBIC), zoom)
-    return Rendering(pixels, steepened(resampled(alpha, cv2.INTER_CUBIC), zoom), window)
+    pixels = crisped(resampled(own.pixels), 1 / placed.scale)
+    return Rendering(pixels, steepened(resampled(own.alpha), 1 / placed.scale), window)
 
 
-def _lift(
-    context: Context, source: Figure, labels: Labels, window: Window
-) -> tuple[np.ndarray, np.ndarray]:
+def _lift(context: Context, source: Figure, labels: Labels, window: Window) -> Rendering:
     photo, metre = source.photo, source.fit.pixels_per_metre * window.scale
     if photo.stored.shape[2] == 4:
         around = Window.over(intersect_boxes(window.box, photo.box))
@@ -67,6 +67,8 @@ def _lift(
         if (stored[..., 3] == 0).sum() > SEE_THROUGH * (labels.on(window) == 0).sum():
             # What is stored under transparency is arbitrary, and resampling would draw it in.
             solid = stored[..., 3] > 200
-            return spread_nearest(stored[..., :3], solid), stored[..., 3] * person
+            return Rendering(
+                spread_nearest(stored[..., :3], solid), stored[..., 3] * person, window
+            )
     alpha = context.call("matte", photo=photo, labels=labels, window=window)
-    return own_colours(photo.view(window), alpha, max(0.006 * metre, 2)), alpha
+    return Rendering(own_colours(photo.view(window), alpha, max(0.006 * metre, 2)), alpha, window)

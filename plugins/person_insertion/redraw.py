@@ -28,6 +28,7 @@ from wearwhere.plugins.person_insertion.rendering import invented_in, render, wi
 
 FILL_SIZE = 420
 HALO, STRANDS, SCENERY = 0.012, 0.022, 0.3  # metres around the old person
+RINGING = 4  # pixels to which compression spreads an edge
 SAME_WAY, OPPOSITE_WAYS = 40, 150  # degrees
 
 
@@ -80,7 +81,7 @@ def _without(context: Context, subject: Subject, posed: Posed, stays: np.ndarray
     old, others = subject.labels.on(grid), posed.source.window.carry(posed.source.others, grid)
     kept = theirs.carry(stays, grid)
     gone = (old > 0) & ~grown(kept, 2)
-    gone = grown(gone, max(HALO * metre * grid.scale, 2)) | grown(
+    gone = grown(gone, max(HALO * metre, RINGING) * grid.scale + 1) | grown(
         gone & (old == Label.HAIR), STRANDS * metre * grid.scale
     )
     hole = gone & ~others & ~kept & ~grown(theirs.carry(posed.layout > 0, grid), -3)

@@ -1,0 +1,51 @@
+"""Whole figures with exact labels, and the hooks of a transfer run on them."""
+
+import numpy as np
+
+from wearwhere.core.imaging import Photo
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Labels, Limb, Part
+from wearwhere.hooks.palette import LABEL_COLOURS
+from wearwhere.hooks.people import Joints
+
+OUTFIT = GARMENTS | {Label.SHOES}
+FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
+FOREARMS, HANDS = (Part.LEFT_FOREARM, Part.RIGHT_FOREARM), range(Part.LEFT_HAND, max(Part) + 1)
+# The left one of each pair of joints from the eyes to the ankles, in metres from the neck.
+STANDING = [(0.03, -0.2), (0.07, -0.18), (0.17, 0), (0.25, 0.26), (0.3, 0.5), (0.1, 0.5)]
+STANDING += [(0.14, 0.9), (0.17, 1.3)]
+
+
+def mannequin(context, random=None, legs=Label.BOTTOM):
+    """In a long-sleeved top. With `random`, their limbs are somewhere else."""
+    points = np.array([(0, -0.17), *((s * x, y) for x, y in STANDING for s in (1, -1))])
+    if random:
+        points[[7, 8, 9, 10, 13, 14, 15, 16]] += random.uniform(-0.05, 0.05, (8, 2))
+    points = np.vstack([280 * points + (200, 130), np.zeros((6, 2))])
+    body, photo = context.call("body_model"), Photo(np.zeros((600, 400, 3), np.uint8))
+    joints = Joints(points, np.zeros((23, 3)), (np.arange(23) < 17).astype(float))
+    fit = context.call("pose_body", body=body, shape=np.zeros(len(body.shapes)), joints=joints)
+    raster = context.call("rasterise", fit=fit, window=photo.window)
+    worn = np.where(LIMB_OF_PART >= Limb.LEFT_LEG, legs, Label.TOP).astype(np.uint8)
+    worn[[0, Part.PELVIS, Part.NECK, Part.HEAD]] = 0, Label.BOTTOM, Label.SKIN, Label.FACE
+    worn[list(FEET)], worn[list(HANDS)] = Label.SHOES, Label.HANDS
+    labels = worn[raster.parts]
+    return Figure(Photo(LABEL_COLOURS[labels]), fit, raster, labels, raster.parts, labels > 99)
+
+
+def warped(context, source, target):
+    pair = {"source": source, "target": target}
+    match = context.call("correspondence", **pair)
+    return context.call("warp_garments", **pair, correspondence=match, moved=OUTFIT)
+
+
+def dressed(context, source, target):
+    pair, warp = {"source": source, "target": target}, warped(context, source, target)
+    return context.call("warp_layout", **pair, warp=warp, moved=OUTFIT, cut="source").index
+
+
+def painted(context, source, target):
+    layout = Labels(dressed(context, source, target), target.window)
+    pair = {"source": source, "target": target, "warp": warped(context, source, target)}
+    rest = {"moved": OUTFIT, "body_colours": target.pixels, "window": target.window, "seed": 0}
+    return context.call("synthesise", **pair, layout=layout, **rest)
