@@ -36,6 +36,7 @@ from wearwhere.plugins.appearance_transfer.limb_maps import (
     limb_maps,
     onto_hand,
 )
+from wearwhere.plugins.appearance_transfer.other_side import TURNED_ROUND, other_side
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
 from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
@@ -75,6 +76,10 @@ def warp_garments(
     for section in (*LEGS[0], *LEGS[1]):
         warped[section] = _bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
     warped[Section.TRUNK] = _behind_legs(warped, theirs)
+    if theirs.skeleton.faces_camera != ours.skeleton.faces_camera and (
+        target.fit.turn_from(source.fit) > TURNED_ROUND
+    ):
+        warped[Section.TRUNK] = other_side(warped[Section.TRUNK], target)
     return Warp(tuple(warped[section] for section in ours.skeleton.order))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Area, area_around, grown, spread_nearest, spread_smoothly
+from wearwhere.core.imaging import Area, area_around, closed, grown, spread_nearest, spread_smoothly
 from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.labels import ALL_SKIN, among
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
@@ -13,7 +13,8 @@ from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 LEVEL = 0.7  # stripes, hems and light all run across a garment
-DONOR_REACH, LEAST_DONORS = 50, 100  # working pixels
+DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
+INK, ALL_OVER = 45, 0.4  # levels by which a mark stands out; a share of the cloth
 
 
 def continued(
@@ -45,9 +46,12 @@ def invent(
     for area, missing, donors in _gaps(hole & ~skin, real, labels):
         reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
         own = spread_nearest(guess[area], missing | donors)
+        donors = donors & ~_print_on(own, donors)
         colours, full = canvas.enlarged(area, own).copy(), canvas.under(area)
         for radius in BLOCK_RADII:
-            if quilt := plan_quilt(own, reach & ~donors, donors, grid, radius, seed, LEVEL, trust):
+            if quilt := plan_quilt(
+                own, reach & ~real[area], donors, grid, radius, seed, LEVEL, trust
+            ):
                 window = canvas.window.part(full)
                 quilt.draw(canvas.pixels[full], colours, grid.carry(reach, window), window)
                 break
@@ -56,6 +60,14 @@ def invent(
         area = area_around(skin, 2 * OVERHANG)
         colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
         canvas.lay_skin(area, canvas.enlarged(area, colours), skin[area])
+
+
+def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """Lettering or a picture, which must not be repeated. Marks all over are a pattern."""
+    grey = spread_nearest(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), cloth)
+    marks = cloth & (cv2.absdiff(grey, cv2.medianBlur(grey, 2 * MOTIF + 1)) > INK)
+    near = closed(grown(marks, 2), MOTIF / 2) & cloth
+    return near & (near.sum() < ALL_OVER * cloth.sum())
 
 
 def _gaps(

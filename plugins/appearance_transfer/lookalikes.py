@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wearwhere.core.imaging import (
     area_around,
+    closed,
     distance_to,
     grown,
     nearest_in,
@@ -86,6 +87,16 @@ def showing_through(
         own, theirs = (_shares(pixels[thin], pixels[each]) for each in (body, ground))
         found[area][thin] = theirs > 5 * own + RARE
     return opened(found, 1)
+
+
+def straps(pixels: np.ndarray, bag: np.ndarray, ground: np.ndarray, width: float) -> np.ndarray:
+    """Bands of `ground`, of any length and up to `width`, that run on from `bag` in its colours."""
+    found = np.zeros_like(bag)
+    if bag.any() and ground.any():
+        own, theirs = (_shares(pixels[ground], pixels[each]) for each in (bag, ground))
+        found[ground] = (own > 4 * theirs) & (theirs < 3 * RARE)
+        found = closed(found, 1) & ground
+    return touching(found, grown(bag, 3)) & ~touching(found, grown(found, -width / 2))
 
 
 def _shares(colours: np.ndarray, sample: np.ndarray) -> np.ndarray:

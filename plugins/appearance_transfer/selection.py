@@ -116,6 +116,9 @@ def _divided(
         return figure
     labels = figure.labels.copy()
     skeleton = Skeleton(figure)
+    belt = skeleton.level(pixel_grid(long.shape)[labels == Label.BELT])
+    if level == WAIST and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # it marks the waist
+        level = float(np.median(belt))
     below = skeleton.level(pixel_grid(long.shape)[long]) > level
     on_arms = among(assign_sections(skeleton)[long], (*ARMS[0], *ARMS[1]))
     above = np.where(labels[long] == Label.DRESS, Label.TOP, labels[long])

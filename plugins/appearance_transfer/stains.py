@@ -5,9 +5,9 @@ import numpy as np
 from wearwhere.core.imaging import Area, grown, opened, without_specks
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, among
-from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, strangers
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, strangers, straps
 
-EDGE, ON_SKIN, WISP, ISLAND = 0.007, 0.03, 0.06, 0.05  # metres
+EDGE, ON_SKIN, WISP, ISLAND, STRAP = 0.007, 0.03, 0.06, 0.05, 0.05  # metres
 
 
 class Stains:
@@ -18,6 +18,9 @@ class Stains:
         labels, reach = figure.labels, WISP * figure.metre
         things = among(labels, lifted - GARMENTS | {Label.HANDS})
         found = lookalikes(figure.pixels, things, among(labels, GARMENTS - lifted), reach)
+        if Label.BAG in lifted:
+            cloth = among(labels, GARMENTS - lifted)
+            found |= straps(figure.pixels, labels == Label.BAG, cloth, STRAP * figure.metre)
         self._things = things & (labels != Label.FACE)  # any chin casts the same shadow
         for garment in GARMENTS - lifted:
             if (cloth := labels == garment).any():

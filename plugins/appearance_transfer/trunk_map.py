@@ -14,7 +14,7 @@ from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 Span = tuple[np.ndarray, np.ndarray]  # a cross-section: its centre, and the way to its right end
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
-WIDTHS = (0.68, 1.45)  # least and most source cloth for each unit of target
+WIDTHS = (0.68, 1.75)  # least and most source cloth for each unit of target
 MOST_TURN = 0.25  # of the half width: how far the middle may slide
 MOST_SWING = 0.07  # metres for each bone down the legs
 STRIDE = 0.7  # how much of the width that a stride gave the cloth is taken back

@@ -23,16 +23,14 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.figures import Figure, Piece, Section, Warp
-from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
-from wearwhere.hooks.poses import SHOULDERS
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
 from wearwhere.plugins.person_insertion.body_labels import UPPER, vertex_labels
 from wearwhere.plugins.person_insertion.head import ON_HEAD, HeadMap, head_piece
 
 # A bag would hang in the air from where a hand was, so it stays behind.
 MOVED = frozenset(Label) - {Label.BACKGROUND, Label.BAG}
-TURNED_ROUND = 110  # degrees
-CLOTH, SLIT, TREMOR, PLACKET = 0.002, 0.012, 0.008, 0.06  # metres
+CLOTH, SLIT, TREMOR = 0.002, 0.012, 0.008  # metres
 SKIN_SLACK, HAND_SLACK, MOST_SLACK = 0.003, 0.02, 0.05
 HANGING = GARMENTS - {Label.BOTTOM}
 
@@ -82,8 +80,6 @@ def pose_person(
             piece = head_piece(source, target, head)
         elif not piece.shown.any():  # a limb that the photo lacks wears what the mesh says
             continue
-        elif piece.section == Section.TRUNK and fit.turn_from(source.fit) > TURNED_ROUND:
-            piece = _other_side(piece, target)
         pieces.append(piece if layout is not None else _close_to_body(piece, target, *slack))
     warp = Warp(tuple(pieces))
     return Posed(source, target, warp, _stacked(warp, target) if layout is None else layout, head)
@@ -127,35 +123,6 @@ def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float
         body |= across & hanging  # it spans both legs
     kept = distance_to(body.view(bool)) <= room
     return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)
-
-
-def _other_side(trunk: Piece, target: Figure) -> Piece:
-    """A back has the cloth of the front, but not its buttons, neckline or open jacket."""
-    labels, grid = trunk.labels, area_grid(trunk.area)
-    top = target.project(target.fit.keypoints[SHOULDERS].mean(axis=0))
-    spine = target.project(target.fit.joints[Part.PELVIS.joint]) - top
-    down = (grid - top) @ spine / (spine @ spine + 1e-6)
-    across = np.abs((grid - top) @ (spine[1], -spine[0])) / (np.hypot(*spine) + 1e-6)
-    areas = np.bincount(labels[among(labels, UPPER)], minlength=len(Label))
-    if not areas.any():
-        return trunk
-    outermost = (
-        Label.OUTER if areas[Label.OUTER] > 0.25 * areas.sum() else Label(int(areas.argmax()))
-    )
-    covered = (
-        (labels > 0)
-        & ~among(labels, GARMENTS - UPPER - {Label.SCARF})
-        & (down > -0.1)
-        & (down < 0.9)
-    )
-    shoulders = (labels > 0) & (np.abs(down) < 0.15) & (across > PLACKET * target.metre)
-    if among(labels[shoulders], BARE).sum() > 0.5 * shoulders.sum():  # straps, or none
-        covered &= ~among(labels, BARE)
-    changed = covered & (labels != outermost)
-    hidden = grown(changed, 2) | (covered & (across < PLACKET * target.metre / 2))
-    return replace(
-        trunk, labels=np.where(changed, np.uint8(outermost), labels), shown=trunk.shown & ~hidden
-    )
 
 
 def _stacked(warp: Warp, target: Figure) -> np.ndarray:
