@@ -135,6 +135,13 @@ class Skeleton:
     def in_front(self, section: Section) -> bool:
         return self.order.index(section) > self.order.index(Section.TRUNK)
 
+    def crosses_trunk(self, section: Section) -> bool:
+        """Whether the bone's far end lies on the trunk."""
+        bone = self.bones[section]
+        point = bone.start + 0.8 * bone.length * bone.along
+        x, y = point.astype(int).clip(0, np.array(self.trunk.shape[::-1]) - 1)
+        return bool(self.trunk[y, x])
+
     def _between(self, start: np.ndarray, end: np.ndarray) -> Bone:
         true_length = float(np.linalg.norm(end - start)) * self.figure.metre
         return Bone.between(self.figure.project(start), self.figure.project(end), true_length)

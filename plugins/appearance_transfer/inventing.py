@@ -14,7 +14,7 @@ from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 LEVEL = 0.7  # stripes, hems and light all run across a garment
 DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
-INK, ALL_OVER = 45, 0.4  # levels by which a mark stands out; a share of the cloth
+INK, ALL_OVER = 36, 0.4  # levels by which a mark stands out; a share of the cloth
 
 
 def continued(
@@ -64,8 +64,10 @@ def invent(
 
 def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
     """Lettering or a picture, which must not be repeated. Marks all over are a pattern."""
-    grey = spread_nearest(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), cloth)
-    marks = cloth & (cv2.absdiff(grey, cv2.medianBlur(grey, 2 * MOTIF + 1)) > INK)
+    colours = spread_nearest(colours, cloth)
+    ground = cv2.medianBlur(colours[::4, ::4], MOTIF // 2 + 1)
+    unlike = cv2.absdiff(colours, cv2.resize(ground, cloth.shape[::-1]))
+    marks = cloth & (cv2.transform(unlike, np.full((1, 3), 1 / 3)) > INK)
     near = closed(grown(marks, 2), MOTIF / 2) & cloth
     return near & (near.sum() < ALL_OVER * cloth.sum())
 

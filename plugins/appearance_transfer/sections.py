@@ -12,7 +12,7 @@ from wearwhere.plugins.appearance_transfer.strays import part_feet
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.
-SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN = 0.02, 0.17
+SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN, BESIDE_TRUNK = 0.02, 0.17, 0.008
 STEPS = np.linspace(-0.3, 2.1, 25)  # down an arm, in bones
 LONG_SLEEVE = 1.75
 OVER_TRUNK, OTHER_ARM = 0.35, 0.5  # how much a pixel there says about where a sleeve ends
@@ -101,7 +101,10 @@ def _claim(
     for section in arm:
         gap, in_front = gaps[section], skeleton.in_front(section)
         shows = in_front | (body_gap > 0)
-        near |= shows & (gap < np.minimum(body_gap + slack * in_front, SLEEVE_IN_THE_OPEN * metre))
+        # An arm that hangs beside the trunk hides little of it, and must not take its print.
+        across = skeleton.crosses_trunk(section)
+        over = slack * in_front if across else -BESIDE_TRUNK * metre * (body_gap == 0)
+        near |= shows & (gap < np.minimum(body_gap + over, SLEEVE_IN_THE_OPEN * metre))
         core |= shows & (gap < 0)
         beside |= (gap < 0.06 * metre) & (reach > 0.5)
     skin = (labels == Label.SKIN) & (near | beside)

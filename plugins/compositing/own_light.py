@@ -30,7 +30,7 @@ def harmonise_person(person: Rendering, setting: Setting, amount: float, seed: i
             np.ones((1, 1), bool),
             Window(setting.photo.box, 1, 1),
         )
-        wanted = wanted and wanted._replace(blur=0)  # scenery may be out of focus, and a person not
+        wanted = wanted and has and wanted._replace(blur=has.blur)  # scenery may be out of focus
     if has and wanted:
         added = lacking(has, wanted, CLEARLY, setting.metre, amount)
         pixels, alpha = (with_texture(each, added, seed) for each in (pixels, alpha))

@@ -10,6 +10,7 @@ from wearwhere.core.imaging import Photo, Window, grown, intersect_boxes
 MOST_BLUR, MOST_GRAIN = 0.004, 8.0  # metres; levels
 CRISP = 0.5  # pixels: the least width of a resampled edge
 CALMEST = 3.0  # that measure, on a plain grey with noise of one level
+SHARPENING = 0.9
 SAMPLE = 320  # full-size pixels a side, on which they are judged
 
 
@@ -54,13 +55,18 @@ def texture_around(
 
 
 def lacking(has: Texture, wanted: Texture, clearly: float, metre: float, amount: float) -> Texture:
-    """What to add, where `wanted` has `clearly` times more. `amount` is that of `harmonise`."""
+    """What to add, where `wanted` has `clearly` times more. `amount` is that of `harmonise`.
+
+    The blur is negative where there is clearly too much.
+    """
     # Blur and grain change no colour, so they are matched in full by the middle of the range.
     strength = min(2 * amount, 1)
     blur = np.sqrt(max(wanted.blur**2 - (clearly * max(has.blur, CRISP)) ** 2, 0))
     blur = strength * min(blur, MOST_BLUR * metre)
     blur = blur if blur > 0.3 else 0
     left = has.grain / (1 + 4 * blur**2)
+    excess = np.sqrt(max(has.blur**2 - (clearly * max(wanted.blur, CRISP)) ** 2, 0))
+    blur -= strength * min(excess, MOST_BLUR * metre) * (excess > CRISP)
     grain = strength * min(np.sqrt(max(wanted.grain**2 - (clearly * left) ** 2, 0)), MOST_GRAIN)
     return Texture(float(blur), float(grain) if grain > 0.5 else 0)
 
@@ -68,7 +74,9 @@ def lacking(has: Texture, wanted: Texture, clearly: float, metre: float, amount:
 def with_texture(pixels: np.ndarray, added: Texture, seed: int) -> np.ndarray:
     """`pixels` (H, W, 3) uint8, or an alpha (H, W), which takes no grain."""
     if added.blur:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), added.blur)
+        blurred = cv2.GaussianBlur(pixels, (0, 0), abs(added.blur))
+        sharper = cv2.addWeighted(pixels, 1 + SHARPENING, blurred, -SHARPENING, 0)
+        pixels = blurred if added.blur > 0 else sharper
     if added.grain and pixels.ndim == 3:
         noise = np.random.default_rng(seed).standard_normal(pixels.shape[:2], np.float32)
         pixels = cv2.add(pixels, cv2.merge([added.grain * noise] * 3), dtype=cv2.CV_8U)
