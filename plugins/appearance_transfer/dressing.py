@@ -6,8 +6,8 @@ from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_ne
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Part, among
 from wearwhere.plugins.appearance_transfer.bones import FEET, SHINS
-from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, LOWER, RANK, Pattern
-from wearwhere.plugins.appearance_transfer.sections import SLEEVED
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
+from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick

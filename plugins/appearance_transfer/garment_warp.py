@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
@@ -12,7 +11,6 @@ from wearwhere.core.imaging import (
     Area,
     area_around,
     area_grid,
-    closed,
     grown,
     pixel_grid,
     within_area,
@@ -37,16 +35,14 @@ from wearwhere.plugins.appearance_transfer.limb_maps import (
     onto_hand,
 )
 from wearwhere.plugins.appearance_transfer.other_side import TURNED_ROUND, other_side
-from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
+from wearwhere.plugins.appearance_transfer.trimming import bare_below_hem, behind_legs, trimmed
 from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 
 # Metres that an edge moves to meet the target's own. That takes up the error of the two fits, and
 # saves inventing a sliver of background.
 GROW, SHRINK, SMOOTHNESS = 0.03, 0.015, 0.04
-WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
-SHOULDER, SLOPE = 0.04, 0.1  # metres down the arm; along a hem
-GUESSED = 0.012  # and what was hidden, which has no outline of its own
 
 
 @hookimpl
@@ -67,15 +63,13 @@ def warp_garments(
 
     def follow(route: _Route) -> Piece:
         piece = _carried(route.donor, route.to_source, source, ours, route.section, outline)
-        return (
-            _trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
-        )
+        return trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
 
     routes = list(_routes(theirs, ours, pieces, correspondence))
     warped = {piece.section: piece for piece in context.each(follow, routes)}
     for section in (*LEGS[0], *LEGS[1]):
-        warped[section] = _bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
-    warped[Section.TRUNK] = _behind_legs(warped, theirs)
+        warped[section] = bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
+    warped[Section.TRUNK] = behind_legs(warped, theirs)
     if theirs.skeleton.faces_camera != ours.skeleton.faces_camera and (
         target.fit.turn_from(source.fit) > TURNED_ROUND
     ):
@@ -164,55 +158,3 @@ def _landing_area(piece: Piece, to_source: Map, target: Pattern, section: Sectio
     reached = target.sections == section
     reached[::step, ::step] |= hit[: (shape[0] - 1) // step + 1, : (shape[1] - 1) // step + 1]
     return area_around(reached, step + GROW * target.figure.metre)
-
-
-def _bare_below_hem(leg: Piece, trunk: Piece, metre: float) -> Piece:
-    """A leg carries the skirt only to widen it. The hem is the trunk's."""
-    skirt, on_leg = among(trunk.labels, SKIRTED), among(leg.labels, SKIRTED)
-    if not skirt.any() or not on_leg.any():
-        return leg
-    columns = np.flatnonzero(skirt.any(axis=0))
-    hems = trunk.area[0].stop - skirt[::-1, columns].argmax(axis=0)
-    # A side that slopes inward is no hem.
-    hems = cv2.dilate(hems[None].astype(np.float32), np.ones((1, round(2 * SLOPE * metre))))[0]
-    x, y = cv2.split(area_grid(leg.area))
-    below = on_leg & (y > np.interp(x, columns + trunk.area[1].start, hems) - 0.02 * metre)
-    rest = leg.labels[(leg.labels > 0) & ~on_leg]
-    worn = np.bincount(rest).argmax() if len(rest) else Label.LEGS
-    return replace(leg, labels=np.where(below, np.uint8(worn), leg.labels))
-
-
-def _behind_legs(warped: dict[Section, Piece], source: Pattern) -> Piece:
-    """The back of a coat or a dress, which the source shows between the legs, covers no leg."""
-    trunk, legs = warped[Section.TRUNK], source.sections >= Section.LEFT_THIGH
-    between = np.maximum.accumulate(legs, 1) & np.maximum.accumulate(legs[:, ::-1], 1)[:, ::-1]
-    between &= np.maximum.accumulate(legs, 0) | grown(legs, 0.04 * source.figure.metre)
-    behind = read_at(between, source.figure.window.from_photo(trunk.field))
-    covered = np.zeros_like(behind)
-    for leg in (warped[section] for section in (*LEGS[0], *LEGS[1])):
-        covered |= read_at(leg.shown, within_area(area_grid(trunk.area), leg.area))
-    kept = ~(behind & covered & among(trunk.labels, GARMENTS - {Label.BOTTOM}))
-    return replace(trunk, labels=trunk.labels * kept, shown=trunk.shown & kept)
-
-
-def _trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
-    """Cut from a limb's piece what would stick out: a bent joint's corner, or the trunk's cloth."""
-    limb, skeleton, metre = LIMB_OF_SECTION[piece.section], target.skeleton, target.figure.metre
-    grid = area_grid(piece.area)
-    gap = skeleton.bones[piece.section].gap(grid)
-    kept = gap < WIDEST[limb in LEGS] * metre
-    kept &= (gap < GUESSED * metre) | closed(piece.shown, 0.05 * metre)
-    kept |= piece.labels == Label.HANDS
-    if limb in ARMS and piece.section == limb[0]:  # a bare shoulder is the target's own shape
-        along = skeleton.bones[piece.section].coordinates(grid)[0]
-        outside = ~target.figure.raster.mask[piece.area] & (along < SHOULDER * metre)
-        kept &= ~(outside & (piece.labels == Label.SKIN))
-    if limb in ARMS and not skeleton.in_front(piece.section):
-        kept &= grown(target.figure.labels[piece.area] > 0, 0.015 * metre)
-    if not continuous:
-        upper, lower = (skeleton.bones[section] for section in limb)
-        offsets = grid - lower.start
-        past = offsets @ (upper.along if piece.section == limb[0] else -lower.along) > 0
-        radius = max(upper.radii[1], lower.radii[0]) + 0.012 * metre
-        kept &= ~past | (cv2.magnitude(*cv2.split(offsets)) < radius)
-    return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)

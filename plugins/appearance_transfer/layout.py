@@ -19,8 +19,8 @@ from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, Labels, amon
 from wearwhere.plugins.appearance_transfer.bones import FEET
 from wearwhere.plugins.appearance_transfer.dressing import dress_section
 from wearwhere.plugins.appearance_transfer.lines import real_lines
-from wearwhere.plugins.appearance_transfer.pattern import LOWER, Pattern
-from wearwhere.plugins.appearance_transfer.sections import ON_HEAD, SLEEVED
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
+from wearwhere.plugins.appearance_transfer.sections import LOWER, ON_HEAD, SLEEVED
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp

@@ -8,15 +8,14 @@ from wearwhere.core.imaging import (
     Area,
     area_around,
     area_grid,
-    distance_to,
     grown,
-    nearest_in,
     spread_nearest,
     touching,
     within_area,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
+from wearwhere.plugins.appearance_transfer.beneath import beneath_on_trunk, drape_of
 from wearwhere.plugins.appearance_transfer.bones import (
     ARMS,
     CROTCH,
@@ -27,11 +26,10 @@ from wearwhere.plugins.appearance_transfer.bones import (
     Skeleton,
 )
 from wearwhere.plugins.appearance_transfer.fields import read_at
-from wearwhere.plugins.appearance_transfer.sections import SLEEVED, assign_sections
+from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED, assign_sections
 from wearwhere.plugins.appearance_transfer.stains import Stains
 from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_leg
 
-LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
 PAIRED = GARMENTS - {Label.SCARF} | {Label.SKIN}
 # From the skin outward.
@@ -45,7 +43,7 @@ _BESIDE[Section.TRUNK] = (*ARMS[0], *ARMS[1])
 SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
-STROKE, GLIMPSE = 0.02, 0.025  # metres
+STROKE = 0.02  # metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
 
@@ -113,7 +111,7 @@ class Pattern:
         worn = ~carried(skeleton, hanging, area)
         shown, hanging = shown & worn, hanging & worn
         air = (labels == 0) & ~self.figure.unseen[area]
-        drape = _drape(hanging, (gap == 0) & (level > WAIST) & (level < 0), air)
+        drape = drape_of(hanging, (gap == 0) & (level > WAIST) & (level < 0), air)
         slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
         ease = np.where(level < -0.9, 0.005 * metre, slack)
         covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.figure.blocked[area]
@@ -122,11 +120,11 @@ class Pattern:
 
         result = labels * shown
         visible = shown | (on_legs & stays)
-        beneath = _beneath_on_trunk(labels, visible, level, metre)
+        beneath = beneath_on_trunk(labels, visible, level, metre)
         for garment in lifted & (SLEEVED | LOWER):  # only what is worn inside it can be under it
             inner = visible & (RANK.take(labels) < RANK[garment])
             if (under := labels == garment).any():
-                np.copyto(beneath, _beneath_on_trunk(labels, inner, level, metre), where=under)
+                np.copyto(beneath, beneath_on_trunk(labels, inner, level, metre), where=under)
         if abs(np.cos(np.radians(self.figure.fit.yaw()))) > SQUARE_ON:
             # Necklines, straps and lapels come in pairs.
             twins = read_at(result, within_area(skeleton.mirrored(grid), area))
@@ -221,39 +219,3 @@ class Pattern:
         shown = own & ~among(labels, lifted)
         hidden = own & ~shown & (figure.raster.parts[area] == Part.HEAD)
         return area, spread_nearest(labels, shown) * ((shown | hidden) & shown.any()), shown
-
-
-def _drape(hanging: np.ndarray, hips: np.ndarray, air: np.ndarray) -> np.ndarray:
-    """Where the `hanging` cloth would be with nothing before it: each side joins up what shows."""
-    drape, known = np.zeros(hips.shape, np.uint8), hanging | hips
-    if not hanging.any():
-        return drape.view(bool)
-    cv2.fillConvexPoly(drape, cv2.convexHull(cv2.findNonZero(known.view(np.uint8))), 1)
-    rows, columns = np.flatnonzero(known.any(axis=1)), np.arange(hips.shape[1])
-    for side in (np.s_[:, :], np.s_[:, ::-1]):
-        ends = known[side][rows].argmax(axis=1)
-        real = grown(air, 2)[side][rows, ends]
-        if real.any():
-            real[0] = True
-            line = np.minimum(np.interp(rows, rows[real], ends[real]), ends)
-            drape[side][rows] &= columns >= line[:, None]
-    return drape.view(bool)
-
-
-def _beneath_on_trunk(
-    labels: np.ndarray, visible: np.ndarray, level: np.ndarray, metre: float
-) -> np.ndarray:
-    """The likeliest label under each pixel: the nearest garment that can be worn at that level."""
-    beneath = np.full(labels.shape, Label.SKIN, np.uint8)
-    side = 2 * round(GLIMPSE * metre) + 1  # of a lining, say, which must not spread
-    visible = visible & (cv2.medianBlur(spread_nearest(labels, visible), side) == labels)
-    upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
-    if worn.any():
-        np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)
-    if upper.any():
-        nearest, to_cloth = nearest_in(upper)
-        np.copyto(beneath, labels.take(nearest), where=level <= WAIST)
-        # Hair more often hides a collar than a bare shoulder, but above the collar is the neck.
-        to_skin = distance_to(visible & (labels == Label.SKIN))
-        beneath[(3 * to_skin + 0.01 * metre < to_cloth) | (level < -1.03)] = Label.SKIN
-    return cv2.medianBlur(beneath, side)

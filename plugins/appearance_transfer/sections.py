@@ -10,6 +10,7 @@ from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skelet
 from wearwhere.plugins.appearance_transfer.strays import part_feet
 
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
+LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.
 SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN, BESIDE_TRUNK = 0.02, 0.17, 0.008

@@ -1,0 +1,47 @@
+"""What the trunk wears where an arm, hair or a bag hides it."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import distance_to, grown, nearest_in, spread_nearest
+from wearwhere.hooks.labels import Label, among
+from wearwhere.plugins.appearance_transfer.bones import WAIST
+from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED
+
+GLIMPSE = 0.025  # metres
+
+
+def drape_of(hanging: np.ndarray, hips: np.ndarray, air: np.ndarray) -> np.ndarray:
+    """Where the `hanging` cloth would be with nothing before it: each side joins up what shows."""
+    drape, known = np.zeros(hips.shape, np.uint8), hanging | hips
+    if not hanging.any():
+        return drape.view(bool)
+    cv2.fillConvexPoly(drape, cv2.convexHull(cv2.findNonZero(known.view(np.uint8))), 1)
+    rows, columns = np.flatnonzero(known.any(axis=1)), np.arange(hips.shape[1])
+    for side in (np.s_[:, :], np.s_[:, ::-1]):
+        ends = known[side][rows].argmax(axis=1)
+        real = grown(air, 2)[side][rows, ends]
+        if real.any():
+            real[0] = True
+            line = np.minimum(np.interp(rows, rows[real], ends[real]), ends)
+            drape[side][rows] &= columns >= line[:, None]
+    return drape.view(bool)
+
+
+def beneath_on_trunk(
+    labels: np.ndarray, visible: np.ndarray, level: np.ndarray, metre: float
+) -> np.ndarray:
+    """The likeliest label under each pixel: the nearest garment that can be worn at that level."""
+    beneath = np.full(labels.shape, Label.SKIN, np.uint8)
+    side = 2 * round(GLIMPSE * metre) + 1  # of a lining, say, which must not spread
+    visible = visible & (cv2.medianBlur(spread_nearest(labels, visible), side) == labels)
+    upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
+    if worn.any():
+        np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)
+    if upper.any():
+        nearest, to_cloth = nearest_in(upper)
+        np.copyto(beneath, labels.take(nearest), where=level <= WAIST)
+        # Hair more often hides a collar than a bare shoulder, but above the collar is the neck.
+        to_skin = distance_to(visible & (labels == Label.SKIN))
+        beneath[(3 * to_skin + 0.01 * metre < to_cloth) | (level < -1.03)] = Label.SKIN
+    return cv2.medianBlur(beneath, side)
