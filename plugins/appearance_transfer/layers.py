@@ -166,4 +166,5 @@ class Cutter:
         sealed = target.window.carry(own, window).astype(np.uint8)
         if face is not None and len(face.hull):
             cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)
+            return ~grown(sealed.view(bool), 1)  # however its outline is rounded
         return sealed == 0

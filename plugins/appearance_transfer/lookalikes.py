@@ -75,6 +75,14 @@ def strangers(
     return touching(rare, distance < reach / 3) & ~touching(rare, distance > reach - 2)
 
 
+def common_in(pixels: np.ndarray, marks: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """Those of the mask `marks` whose colours are usual in the mask `sample`."""
+    found = np.zeros_like(marks)
+    if marks.any() and sample.any():
+        found[marks] = _shares(pixels[marks], pixels[sample]) > 3 * RARE
+    return found
+
+
 def showing_through(
     pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: float
 ) -> np.ndarray:

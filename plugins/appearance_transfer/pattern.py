@@ -177,6 +177,8 @@ class Pattern:
             (beneath != labels) & among(labels, GARMENTS - lifted) & grown(shown, 0.015 * metre)
         )
         hidden = beside & ~shown & (gap < 0.004 * metre) & ~(excess & (limb in ARMS))
+        if limb in ARMS and self.skeleton.in_front(section):  # so the trunk hides none of it
+            hidden &= (sections != Section.TRUNK) | ~among(labels, SLEEVED - lifted)
         hidden &= along < bone.length if section == limb[1] else along > 0
         if section in SHINS:  # it runs on into the shoe, which may be the other
             hidden |= among(sections, FEET) & grown(shown, OVERLAP * metre) & (gap < 0)

@@ -7,7 +7,7 @@ import numpy as np
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
-from wearwhere.plugins.appearance_transfer.strays import part_feet
+from wearwhere.plugins.appearance_transfer.strays import part_feet, return_badges
 
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
@@ -78,6 +78,7 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     sections = np.zeros(person.shape, np.uint8)
     sections[person] = owner
     part_feet(sections, skeleton)
+    return_badges(sections, skeleton)
     return sections
 
 

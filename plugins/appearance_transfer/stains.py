@@ -5,7 +5,13 @@ import numpy as np
 from wearwhere.core.imaging import Area, grown, opened, without_specks
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, among
-from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, strangers, straps
+from wearwhere.plugins.appearance_transfer.lookalikes import (
+    common_in,
+    lookalikes,
+    shadows,
+    strangers,
+    straps,
+)
 
 EDGE, ON_SKIN, WISP, ISLAND, STRAP = 0.007, 0.03, 0.06, 0.05, 0.05  # metres
 
@@ -33,8 +39,12 @@ class Stains:
     def clean_in(self, area: Area, shown: np.ndarray, beside: np.ndarray) -> np.ndarray:
         """What is clean of a piece's `shown` pixels. Other pieces lie in the mask `beside`."""
         figure, shown = self._figure, shown & ~self._found[area]
-        over, cloth = self._things[area] | beside, shown & among(figure.labels[area], GARMENTS)
-        stains = strangers(figure.pixels[area], over, cloth, WISP * figure.metre)
+        pixels, cloth = figure.pixels[area], shown & among(figure.labels[area], GARMENTS)
+        stains = strangers(pixels, self._things[area], cloth, WISP * figure.metre)
+        # Beside another piece, an odd colour is a badge, unless it is that piece's or daylight.
+        odd, air = strangers(pixels, beside, cloth, WISP * figure.metre), figure.labels[area] == 0
+        slits = odd & ~grown(opened(odd, 2), 3) & grown(beside, ON_SKIN * figure.metre)
+        stains |= common_in(pixels, odd, beside) | common_in(pixels, slits, air)
         stains |= beside & (figure.labels[area] == Label.SKIN)
         shown &= ~(grown(stains, 2) & cloth)
         # A scrap in the middle of what was hidden is a print on the bag, or a link of the chain.

@@ -14,9 +14,11 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
-from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, Skeleton
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, among
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
+from wearwhere.plugins.appearance_transfer.lookalikes import strangers
 
+BADGE = 0.07  # metres into a sleeve
 CARRIED, SNUG = 0.05, 0.025  # metres from the legs
 NARROWS, SHOE = 0.035, 0.03  # metres: half the widest neck between two shoes; from foot to leather
 LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
@@ -57,6 +59,19 @@ def of_the_other_leg(
     ease = max(np.median(gap[free]), 0) + 0.008 * metre
     snug = ease < SNUG * metre  # wide trousers hang where they like
     return touching(own & (gap > ease), meeting) & grown(other, 0.1 * metre) & snug
+
+
+def return_badges(sections: np.ndarray, skeleton: Skeleton) -> None:
+    """Give the trunk all of a badge or a print that a sleeve hanging beside it has cut into."""
+    figure, metre = skeleton.figure, skeleton.figure.metre
+    for arm in (upper for upper, _ in ARMS if not skeleton.crosses_trunk(upper)):
+        area = area_around(sections == arm, 4)
+        own, cloth = sections[area], among(figure.labels[area], GARMENTS)
+        sleeve, trunk = (cloth & (own == section) for section in (arm, Section.TRUNK))
+        odd = strangers(figure.pixels[area], trunk, sleeve, BADGE * metre)
+        own[grown(odd, 0.01 * metre) & sleeve & (skeleton.trunk_gap[area] < SNUG * metre)] = (
+            Section.TRUNK
+        )
 
 
 def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:

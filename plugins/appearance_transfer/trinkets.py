@@ -9,8 +9,8 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
 
-LEAST_BAG, ANKLE, SPECK = 0.14, 0.105, 0.025  # metres a side
-HEM_SHADOW, HANDLES, SWINGING = 0.05, 0.055, 0.07  # metres
+LEAST_BAG, ANKLE, SPECK = 0.08, 0.105, 0.025  # metres a side
+HEM_SHADOW, HANDLES = 0.05, 0.055  # metres
 
 
 def without_trinkets(figure: Figure) -> Figure:
@@ -23,7 +23,6 @@ def without_trinkets(figure: Figure) -> Figure:
     at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
     clothed = among(labels, GARMENTS)
     bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
-    bags &= ~touching(bags, ~grown(clothed, SWINGING * metre))
     loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
     loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
     loose |= ~clothed & ~without_specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)

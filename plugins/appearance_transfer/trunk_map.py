@@ -66,7 +66,9 @@ def _turn(
     """One figure for the whole trunk: if it changed on the way down, every pleat would kink."""
     turns, limit = [], np.array(match.seen.shape[::-1]) - 1
     for here, there in rings:
-        column, row = here[0].round().astype(int).clip(0, limit)
+        column, row = at = here[0].round().astype(int)
+        if (at != at.clip(0, limit)).any():
+            continue
         if match.seen[row, column] and target.figure.raster.parts[row, column] < Part.HEAD:
             spot = source.figure.window.from_photo(match.points[row, column])
             turns.append((spot - there[0]) @ there[1] / (there[1] @ there[1] + 1e-6))
