@@ -17,7 +17,8 @@ OWN_SIDE = 0.22  # how much better the other limb must be to stand in
 UNBENDING = 0.4  # a bent sleeve is creased, and keeps a kink when it is straightened
 ALIKE = 0.88  # the cosine between two arms that hang much the same way
 MOST_TILT = 20  # degrees: long hair hangs down however the head leans
-MOST_PULL = 0.06  # metres
+MOST_PULL, LOOSE = 0.06, 0.045  # metres
+CARRYING = 1.2
 STRAIGHT = 0.65  # the cosine of the sharpest bend that one smooth map can follow
 
 
@@ -41,6 +42,9 @@ def best_side(
             guessed = piece.shown & source.skeleton.trunk[piece.area] & among(piece.labels, SLEEVED)
             seen = np.count_nonzero(piece.shown) - 0.5 * np.count_nonzero(guessed)
             total += seen / expected * min(bone.length / bone.true_length, 1) / 2
+            # Legs are dressed alike, so much more cloth on one is a coat carried beside it.
+            loose = piece.shown & (bone.gap(area_grid(piece.area)) > LOOSE * source.figure.metre)
+            total -= CARRYING * (limbs is LEGS) * np.count_nonzero(loose) / expected
         return total
 
     return 1 - own if worth(limbs[1 - own]) > worth(limbs[own]) + OWN_SIDE else own
