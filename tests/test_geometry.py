@@ -130,3 +130,14 @@ def test_layers_anywhere_flatten_with_one_rounding(seed):
         alpha = pixels[..., 3:4] / 255 * (1 - pixels[..., 4:] / 255)
         below += alpha * (pixels[..., :3] / 255 * opaque - below)
     assert np.abs(Edit(Photo(original), layers).image - exact).max() < 0.52
+
+
+@seeds
+def test_a_map_is_carried_to_the_nearest_pixel_and_ties_go_one_way(seed):
+    random = np.random.default_rng(seed)
+    index = random.integers(1, 255, (512, 512), np.uint8)
+    whole, left = Window.over((0, 0, 512, 512)), -int(random.integers(20))
+    finer = Window((left, 0, 512, 512), 768, 768)
+    at = np.floor(finer.to_photo(pixel_grid(finer.shape)) + 0.501).astype(int)
+    expected = index[at[..., 1], at[..., 0].clip(0)] * (at[..., 0] >= 0)
+    assert np.array_equal(whole.carry(index, finer), expected)

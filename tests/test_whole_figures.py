@@ -128,3 +128,16 @@ def test_new_skin_runs_into_the_wearers_own_without_a_step(host):
     x = 200 + round(np.flatnonzero(source.labels[420, 200:]).mean())
     assert np.abs(np.diff(result[400:440, x - 3 : x + 3].mean(axis=1), 1, 0)).max() < 10
     assert result[412, x, 0] < (150 + 225) / 2  # nearer the shin than the face
+
+
+def test_lettering_in_a_bags_colour_stays_and_its_strap_goes(host):
+    context = host.context()
+    figure = mannequin(context)
+    labels, pixels = figure.labels.copy(), figure.photo.pixels.copy()
+    labels[235:285, 160:215], pixels[235:285, 160:215] = Label.BAG, 255
+    pixels[140:235, 176:180] = 255
+    cv2.putText(pixels, "BE", (196, 234), 0, 0.9, (255, 255, 255), 3)
+    result = painted(context, replace(figure, photo=Photo(pixels), labels=labels), figure).pixels
+    white = result.min(axis=2) > 200
+    assert not white[145:205, 168:188].any()
+    assert white[208:230, 216:240].sum() > 60

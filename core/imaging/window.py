@@ -173,15 +173,19 @@ class Window:
         """
         if to == self:
             return array
-        if array.dtype == bool:
-            return self.carry(array.view(np.uint8), to, extend=extend).view(bool)
-        return cv2.warpAffine(
-            array,
-            (to.matrix @ np.linalg.inv(self.matrix))[:2],
-            (to.width, to.height),
-            flags=cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST,
-            borderMode=cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT,
-        )
+        if smooth and array.dtype != bool:
+            matrix = (to.matrix @ np.linalg.inv(self.matrix))[:2]
+            border = cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT
+            return cv2.warpAffine(array, matrix, (to.width, to.height), borderMode=border)
+        # OpenCV's nearest breaks a tie by how many threads were free, so runs would differ.
+        back = self.matrix @ np.linalg.inv(to.matrix)
+        for axis in (1, 0) if to.height > self.height else (0, 1):
+            step, start = back[1 - axis, [1 - axis, 2]]
+            nearest = np.floor(step * np.arange(to.shape[axis]) + start + 0.500001).astype(np.intp)
+            array = array.take(nearest, axis, mode="clip")
+            if not extend:
+                array.swapaxes(0, axis)[(nearest < 0) | (nearest >= self.shape[axis])] = 0
+        return array
 
 
 def transform_points(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -100,7 +100,7 @@ def _tidied(
     ragged |= (softened(skin | ~filled, 0.008 * metre) > 0.62) & grown(skin, 2) & ~skin & ~stays
     ragged &= ~real
     # A scrap of skin in the middle of a sleeve is the source's hand, come along by mistake.
-    joined = touching(skin, grown(stays, 2) | ~filled)
+    joined = touching(skin, grown(stays & ~among(old, BARE), 2) | ~filled)
     ragged |= skin & (layout != Label.LEGS) & ~joined & ~without_specks(skin, (0.1 * metre) ** 2)
     tidy = spread_nearest(layout, (layout > 0) & ~ragged)
     # Cloth can hang looser to close a gap. A limb cannot swell.

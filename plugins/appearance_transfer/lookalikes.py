@@ -90,7 +90,7 @@ def showing_through(
     found, area = np.zeros_like(thing), area_around(thing, 2 * reach)
     pixels, thing, ground = pixels[area], thing[area], ground[area]
     body = opened(thing, reach)
-    thin = thing & ~body & grown(ground, reach)
+    thin = touching(thing, body) & ~body & grown(ground, reach)
     if body.any() and thin.any():
         own, theirs = (_shares(pixels[thin], pixels[each]) for each in (body, ground))
         found[area][thin] = theirs > 5 * own + RARE
@@ -98,13 +98,16 @@ def showing_through(
 
 
 def straps(pixels: np.ndarray, bag: np.ndarray, ground: np.ndarray, width: float) -> np.ndarray:
-    """Bands of `ground`, of any length and up to `width`, that run on from `bag` in its colours."""
-    found = np.zeros_like(bag)
+    """Long bands of `ground`, up to `width`, that run on from a whole `bag` in its colours."""
+    found, bag = np.zeros_like(bag), without_specks(bag, (2.5 * width) ** 2)
     if bag.any() and ground.any():
         own, theirs = (_shares(pixels[ground], pixels[each]) for each in (bag, ground))
         found[ground] = (own > 4 * theirs) & (theirs < 3 * RARE)
         found = closed(found, 1) & ground
-    return touching(found, grown(bag, 3)) & ~touching(found, grown(found, -width / 2))
+    _, bands, stats, _ = cv2.connectedComponentsWithStats(touching(found, grown(bag, 3)).view("u1"))
+    heights, areas = stats[:, cv2.CC_STAT_HEIGHT], stats[:, cv2.CC_STAT_AREA]
+    slender = areas < heights * np.minimum(width, heights / 5)  # lettering is not
+    return found & (bands > 0) & slender.take(np.asarray(bands, np.int32))
 
 
 def _shares(colours: np.ndarray, sample: np.ndarray) -> np.ndarray:

@@ -41,9 +41,12 @@ def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
 
 
 def select(
-    context: Context, parts: tuple[str, ...], source: Figure, target: Figure
+    context: Context, parts: tuple[str, ...], source: Figure, target: Figure, corrected: bool
 ) -> tuple[list[str], frozenset[Label], Figure, Figure]:
-    """The parts that can move, their labels, and the figures with dresses divided if need be."""
+    """The parts that can move, their labels, and the figures with dresses divided if need be.
+
+    `corrected` is whether the target's labels are the user's own.
+    """
     everything = "all" in parts
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
     named = [part for part in LABELS if part in wanted and (part != "outer" or "top" not in wanted)]
@@ -85,7 +88,7 @@ def select(
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
     if "accessories" not in moving:
-        target = without_trinkets(target)
+        target = without_trinkets(target, corrected)
     return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
 
 

@@ -18,7 +18,7 @@ from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.lookalikes import strangers
 
-BADGE = 0.07  # metres into a sleeve
+BADGE, SHAFT = 0.07, 0.08  # metres into a sleeve; above the ankles
 CARRIED, SNUG = 0.05, 0.025  # metres from the legs
 NARROWS, SHOE = 0.035, 0.03  # metres: half the widest neck between two shoes; from foot to leather
 LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
@@ -78,9 +78,11 @@ def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
     """Mend the two feet in `sections`. The fit is least sure of where they point."""
     area, metre = area_around(among(sections, FEET), 2), skeleton.figure.metre
     own = sections[area]
-    count, regions = cv2.connectedComponents(among(own, FEET).view(np.uint8))
+    ankle = min(skeleton.bones[foot].start[1] for foot in FEET) - SHAFT * metre - area[0].start
+    low = among(own, FEET) & (np.indices(own.shape)[0] > ankle)
+    count, regions = cv2.connectedComponents(low.view(np.uint8))
     for feet in (regions == number for number in range(1, count)):
-        others = among(own, FEET) & ~feet
+        others = low & ~feet
         if others.sum() > 2 * LESSER_FOOT * feet.sum():  # the other shoe stands apart
             own[feet] = np.bincount(own[feet]).argmax()
         elif not _parted_at_narrows(own, feet, metre):

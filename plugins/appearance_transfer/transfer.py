@@ -41,7 +41,8 @@ def transfer(
         return subject, as_target(subject)
 
     def one_way(giver: tuple[Subject, Figure], wearer: tuple[Subject, Figure], steps: str) -> Edit:
-        moving, moved, theirs, ours = select(context, parts, giver[1], wearer[1])
+        corrected = wearer[0].corrected is not None
+        moving, moved, theirs, ours = select(context, parts, giver[1], wearer[1], corrected)
         outline = cut
         if cut == "auto":
             outline = "target" if cuts_alike(theirs, ours, moved) else "source"

@@ -9,22 +9,24 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
 
-LEAST_BAG, ANKLE, SPECK = 0.08, 0.105, 0.025  # metres a side
+LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
 HEM_SHADOW, HANDLES = 0.05, 0.055  # metres
 
 
-def without_trinkets(figure: Figure) -> Figure:
+def without_trinkets(figure: Figure, corrected: bool) -> Figure:
     """With necklaces, brooches and scraps of strap counted as what they lie on, to go with it.
 
-    Cut out of old clothes they would look like stains. What is in hand or on the head stays.
+    Cut out of old clothes they would look like stains. What is in hand or on the head stays,
+    and so does any bag in labels that the user has `corrected`.
     """
     labels, metre = figure.labels, figure.metre
-    bags, trinkets = labels == Label.BAG, labels == Label.ACCESSORIES
+    bags, trinkets = (labels == Label.BAG) & (not corrected), labels == Label.ACCESSORIES
     at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
     clothed = among(labels, GARMENTS)
     bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
     loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
-    loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
+    if not corrected:
+        loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
     loose |= ~clothed & ~without_specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
     beneath = among(labels, GARMENTS | BARE) & ~loose
     if not loose.any() or not beneath.any():
