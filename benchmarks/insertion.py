@@ -62,8 +62,8 @@ def main(data: Path, out: Path) -> None:
         kept += (Photo(result.image).pixels == before).all(axis=2)[inside][theirs].sum()
         covered += theirs.sum()
     outlines, faces = np.mean(uncovered, axis=0)
-    report(f"Of {len(uncovered)} insertions, with every face's convex outline identical", outlines)
-    report("  and without the air that it takes in beside a profile", faces, least=1)
+    report(f"Of {len(uncovered)} insertions, with every outlined face identical", outlines, least=1)
+    report("  and without the air that an outline takes in beside a profile", faces)
     report(f"Of {len(filled)} boxes, filled before occlusion", np.mean(filled), least=0.9)
     report("With --order back, people's pixels kept inside the box", kept / covered, least=0.97)
     for sheet, start in enumerate(range(0, len(pictures), PEOPLE * A_SHEET), 1):

@@ -258,3 +258,10 @@ def test_a_small_person_is_enlarged_more_truly_than_by_interpolation(host, astro
         for name in ("detail-net", "bicubic")
     )
     assert learned > plain
+
+
+def test_beside_people_who_sit_the_frame_does_not_cut_the_newcomers_head(host, data):
+    scene = sorted((data / "groups").iterdir())[10]
+    for number in ("0251", "0341"):
+        result = host.run("insert", person=data / f"street/photos/{number}.jpg", scene=scene)
+        assert result.details["box"][1] > 0

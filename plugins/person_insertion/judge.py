@@ -110,6 +110,7 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
     faults = {
         "face": 30 * share(~shows, body.face)
         + 5 * share(~shows, body.head)
+        + 40 * share(points[..., 1] < 0, body.head)
         + 6 * share(cramped, body.head),
         "hidden": 4 * share(~shows, body.bust) ** 2 + 2 * share(sideways, body.bust),
         "covering": 6 * area(shows & (owners > 0))
