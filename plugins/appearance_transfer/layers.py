@@ -43,10 +43,7 @@ for _number, _labels in enumerate(LAYERS.values(), 1):
     LAYER_OF_LABEL[list(_labels)] = _number
 SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
-TUCK, STRANDS = (
-    3,
-    6,
-)  # working pixels that a kept thing's real edge may lie within or past its label
+TUCK, STRANDS = 3, 6  # working pixels that a kept thing's real edge may lie in or past its label
 LEFT_BEHIND, HEELS, SPECK = 0.05, 0.018, 0.02  # metres
 
 

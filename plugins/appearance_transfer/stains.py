@@ -23,10 +23,10 @@ class Stains:
         self._figure, self._lifted = figure, lifted
         labels, reach = figure.labels, WISP * figure.metre
         things = among(labels, lifted - GARMENTS | {Label.HANDS})
-        found = lookalikes(figure.pixels, things, among(labels, GARMENTS - lifted), reach)
+        clothes = among(labels, GARMENTS - lifted)
+        found = lookalikes(figure.pixels, things, clothes, reach)
         if Label.BAG in lifted:
-            cloth = among(labels, GARMENTS - lifted)
-            found |= straps(figure.pixels, labels == Label.BAG, cloth, STRAP * figure.metre)
+            found |= straps(figure.pixels, labels == Label.BAG, clothes, STRAP * figure.metre)
         self._things = things & (labels != Label.FACE)  # any chin casts the same shadow
         for garment in GARMENTS - lifted:
             if (cloth := labels == garment).any():

@@ -5,18 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import (
-    area_grid,
-    closed,
-    grown,
-    within_area,
-)
+from wearwhere.core.imaging import area_grid, closed, grown, within_area
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
-from wearwhere.plugins.appearance_transfer.fields import (
-    read_at,
-)
+from wearwhere.plugins.appearance_transfer.fields import read_at
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
 
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
