@@ -12,9 +12,9 @@ from wearwhere.core.imaging import (
     grown,
     nearest_in,
     opened,
+    specks,
     spread_nearest,
     touching,
-    without_specks,
 )
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
@@ -22,6 +22,8 @@ from wearwhere.hooks.people import Joint
 
 LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
 LARGEST_HAND = 0.14  # metres a side
+SAME_WAIST = 0.05  # metres
+WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 FOREARM, WRIST = 0.06, 0.06  # metres from each
 
 
@@ -29,6 +31,7 @@ def mended(figure: Figure) -> Figure:
     for mend in (
         _with_one_lower_garment,
         _with_trouser_legs,
+        _carried_coat_as_bag,
         _with_whole_boots,
         _with_covered_head,
         _glasses_as_face,
@@ -64,6 +67,10 @@ def _with_one_lower_garment(figure: Figure) -> Figure:
         return figure
     under = skirted & np.maximum.accumulate(trousers, axis=0)
     over = trousers & np.maximum.accumulate(skirted[::-1], axis=0)[::-1]
+    # Nor does one hang beside them, from the same waist.
+    tops = [mask.any(axis=1).argmax() for mask in (trousers, skirted)]
+    if abs(tops[0] - tops[1]) < SAME_WAIST * figure.metre:
+        under, over = skirted, trousers
     wrong, label = (over, Label.SKIRT) if under.sum() > over.sum() else (under, Label.BOTTOM)
     return replace(figure, labels=np.where(wrong, np.uint8(label), figure.labels))
 
@@ -82,6 +89,17 @@ def _with_trouser_legs(figure: Figure) -> Figure:
     skirted[: max(round(joints[Part.LOWER_SPINE.joint, 1]), 0)] = False
     skirted &= figure.parts <= Part.HEAD
     return replace(figure, labels=np.where(skirted, np.uint8(Label.BOTTOM), figure.labels))
+
+
+def _carried_coat_as_bag(figure: Figure) -> Figure:
+    """A jacket that is on neither shoulder hangs over an arm."""
+    coat = figure.labels == Label.OUTER
+    chest = among(figure.raster.parts, (Part.CHEST, Part.LEFT_COLLAR, Part.RIGHT_COLLAR))
+    chest |= among(figure.raster.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))
+    if (coat & chest).sum() > WORN * (chest & among(figure.labels, GARMENTS)).sum():
+        return figure
+    carried = touching(coat, ~grown(figure.raster.mask, FOREARM * figure.metre))
+    return replace(figure, labels=np.where(carried, np.uint8(Label.BAG), figure.labels))
 
 
 def _with_whole_boots(figure: Figure) -> Figure:
@@ -145,9 +163,9 @@ def _with_whole_hands(figure: Figure) -> Figure:
     """The parser can split a hand between hand, arm and leg, and a sleeve would then cover half."""
     hands = figure.labels == Label.HANDS
     legs, largest = figure.labels == Label.LEGS, (LARGEST_HAND * figure.metre) ** 2
-    fingers = legs & ~without_specks(legs, largest / 3)
+    fingers = specks(legs, largest / 3)
     skin = touching(hands | fingers | (figure.labels == Label.SKIN), hands)
-    whole = skin & (fingers | ~without_specks(skin, largest))
+    whole = (skin & fingers) | specks(skin, largest)
     whole |= skin & closed(hands, 0.025 * figure.metre)
     return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))
 
@@ -173,8 +191,8 @@ def _hands_from_the_wrist(figure: Figure) -> Figure:
 def _with_clean_chin(figure: Figure) -> Figure:
     """Every pixel of a face is kept, so its specks on the neck would show through a new collar."""
     face = figure.labels == Label.FACE
-    specks = face & ~opened(face, 2) & grown(figure.labels == Label.SKIN, 3)
-    return replace(figure, labels=np.where(specks, np.uint8(Label.SKIN), figure.labels))
+    crumbs = face & ~opened(face, 2) & grown(figure.labels == Label.SKIN, 3)
+    return replace(figure, labels=np.where(crumbs, np.uint8(Label.SKIN), figure.labels))
 
 
 def _glasses_as_face(figure: Figure) -> Figure:

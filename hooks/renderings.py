@@ -33,7 +33,7 @@ class Setting:
 
     `people` are the labels of everyone already in `photo`, and `nearest` is the head of the one
     beside the newcomer. `head` is the newcomer's own, and `metre` is photo pixels at their
-    distance.
+    distance. `own` are the newcomer's labels, as they lie on `photo`.
     """
 
     photo: Photo
@@ -41,3 +41,4 @@ class Setting:
     nearest: Head | None
     head: Head
     metre: float
+    own: Labels | None = None

@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookspec
-from wearwhere.core.imaging import Photo, Window, steepened
+from wearwhere.core.imaging import Photo, Window, own_colours, steepened
 from wearwhere.hooks.bodies import Surface
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering, Setting
 
+FRINGE = 0.006  # metres from an edge at which each side has its own colour
 WORTH_DOUBLING = 1.4  # times
 LARGEST_DOUBLED = 400_000  # pixels: more has detail to spare, and would only cost time
 
@@ -140,6 +141,11 @@ def matte(context: Context, photo: Photo, labels: Labels, window: Window) -> np.
 
     Return the alpha (H, W) uint8, on `window`, of the people whom `labels` roughly outlines.
     """
+
+
+def unfringed(pixels: np.ndarray, alpha: np.ndarray, metre: float) -> np.ndarray:
+    """Matted `pixels`, at `metre` to a metre, with no old background in their soft edges."""
+    return own_colours(pixels, alpha, max(FRINGE * metre, 2))
 
 
 @hookspec

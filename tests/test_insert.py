@@ -7,9 +7,11 @@ from PIL import Image
 
 from tests.helpers import changed, pixels
 from wearwhere.core import InputError
+from wearwhere.hooks.labels import Label
+from wearwhere.hooks.palette import LABEL_COLOURS
 
 WALL, BESIDE_HER = (90, 120, 180), (560, 120, 380, 540)
-DARK_SKINNED = ("1902", "1197")
+DARK_SKINNED, LOOKING_RIGHT = ("1902", "1197"), "1243"
 
 
 @pytest.fixture(scope="module")
@@ -265,3 +267,43 @@ def test_beside_people_who_sit_the_frame_does_not_cut_the_newcomers_head(host, d
     for number in ("0251", "0341"):
         result = host.run("insert", person=data / f"street/photos/{number}.jpg", scene=scene)
         assert result.details["box"][1] > 0
+
+
+def lit_by(host, person, scene, harmonize):
+    """The result, and the mask of the newcomer's face."""
+    result = host.run("insert", person=person, scene=scene, box=BESIDE_HER, harmonize=harmonize)
+    labels = host.run("labels", photo=result.image, who=2).image
+    return result.image, (labels == LABEL_COLOURS[Label.FACE]).all(axis=2)
+
+
+def test_pale_skin_takes_the_groups_colour_and_the_clothes_keep_theirs(host, hopper, room):
+    def redness(picture, mask):
+        return np.log(picture[mask][:, 0].mean() / picture[mask][:, 2].mean())
+
+    grey = cv2.cvtColor(pixels(hopper), cv2.COLOR_RGB2GRAY)[..., None]
+    pale = (0.45 * pixels(hopper) + 0.55 * grey).astype(np.uint8)
+    own, face = lit_by(host, pale, room, 0)
+    taken, dark = lit_by(host, pale, room, 1)[0], changed(room, own) & (own.max(axis=2) < 60)
+    assert redness(taken, face) > redness(own, face) + 0.2
+    assert abs(redness(taken, dark) - redness(own, dark)) < 0.2
+
+
+def test_a_hard_shadow_on_the_newcomers_face_is_softened(host, hopper, room):
+    shaded = pixels(hopper).copy()
+    shaded[:, 265:] //= 2
+    own, face = lit_by(host, shaded, room, 0)
+    middle = int(np.nonzero(face)[1].mean())
+    own, taken = (
+        np.median(each[:, middle + 10 :][face[:, middle + 10 :]])
+        / np.median(each[:, : middle - 10][face[:, : middle - 10]])
+        for each in (own, lit_by(host, shaded, room, 1)[0])
+    )
+    assert taken > 1.2 * own
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_someone_in_profile_looks_at_the_group(host, data, hopper, mirrored):
+    person = pixels(data / f"street/photos/{LOOKING_RIGHT}.jpg")[:, :: -1 if mirrored else 1]
+    scene = cv2.copyMakeBorder(pixels(hopper), 120, 0, 450, 450, cv2.BORDER_CONSTANT, value=WALL)
+    x, _, width, _ = host.run("insert", person=person, scene=scene).details["box"]
+    assert (x + width / 2 > scene.shape[1] / 2) == mirrored

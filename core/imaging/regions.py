@@ -53,6 +53,19 @@ def without_specks(mask: np.ndarray, least_area: float) -> np.ndarray:
     return cleaned
 
 
+def specks(mask: np.ndarray, least_area: float) -> np.ndarray:
+    """The connected regions of `mask` that are smaller than `least_area`."""
+    return mask & ~without_specks(mask, least_area)
+
+
+def mean_nearby(values: np.ndarray, mask: np.ndarray, radius: float) -> np.ndarray:
+    """The mean of `values` (H, W[, 3]) over `mask` in a square, as float32; 0 where it has none."""
+    side = (2 * round(radius) + 1,) * 2
+    total = cv2.boxFilter(cv2.copyTo(values, mask.view(np.uint8)), cv2.CV_32F, side)
+    share = cv2.boxFilter(mask.view(np.uint8), cv2.CV_32F, side) + 1e-5
+    return total / (share if values.ndim == 2 else share[..., None])
+
+
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The connected regions of `mask` that hold a pixel of `seeds`."""
     count, regions = cv2.connectedComponents(mask.view(np.uint8))

@@ -14,6 +14,7 @@ from wearwhere.core.imaging import (
     distance_to,
     grown,
     nearest_in,
+    opened,
     pixel_grid,
     softened,
     spread_nearest,
@@ -30,6 +31,7 @@ MATERIAL[Label.SKIRT] = Label.BOTTOM
 MATERIAL[[Label.LEGS, Label.HANDS]] = Label.SKIN
 FRINGE = 1  # working pixels at a garment's edge that may hold what was behind it
 OVERHANG = 4  # working pixels painted past a swatch: as far as its real edge may stray
+SLIT = 3  # working pixels from its middle
 STRETCH, SHRINK, SMOOTHNESS = 0.07, 0.025, 0.035  # metres
 
 
@@ -163,7 +165,9 @@ def _real_edge(
     if not clear.any() or not edge.any():
         return np.zeros(wanted.shape, np.float32)
     nearest, distance = nearest_in(edge)
-    in_the_way = ~(clean | clear) | ~(wanted | beneath)
+    # In a slit, as between two legs, the matte is a row of specks.
+    slits = clear & ~grown(opened(clear, SLIT), 2)
+    in_the_way = ~(clean | clear) | ~(wanted | beneath) | slits
     # A corner may stray from the mask, but a whole stretch may not: it would end in a step.
     strays = np.maximum(distance_to(clean), distance_to(clear) - 1)
     along, side = edge.astype(np.float32), (4 * OVERHANG + 1,) * 2

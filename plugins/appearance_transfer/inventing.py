@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core.imaging import Area, area_around, closed, grown, spread_nearest, spread_smoothly
-from wearwhere.core.imaging.quilt import plan_quilt
+from wearwhere.core.imaging.quilt import Quilt, plan_quilt
 from wearwhere.hooks.labels import ALL_SKIN, among
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
@@ -14,6 +14,7 @@ from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 LEVEL = 0.7  # stripes, hems and light all run across a garment
 DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
+WEAVE = 2.5  # levels of detail under which cloth is plain
 INK, ALL_OVER = 36, 0.4  # levels by which a mark stands out; a share of the cloth
 
 
@@ -54,12 +55,27 @@ def invent(
             ):
                 window = canvas.window.part(full)
                 quilt.draw(canvas.pixels[full], colours, grid.carry(reach, window), window)
+                steps = canvas.enlarged(area, _steps(quilt, own, reach))
+                colours = cv2.subtract(colours, steps, dtype=cv2.CV_8U)
                 break
         canvas.lay_cloth(area, colours, missing)
     if skin.any():
         area = area_around(skin, 2 * OVERHANG)
         colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
         canvas.lay_skin(area, canvas.enlarged(area, colours), skin[area])
+
+
+def _steps(quilt: Quilt, guess: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """Levels (H, W, 3) by which plain blocks leave the `guess`. They would show as tiles."""
+    smooth = cv2.GaussianBlur(guess, (0, 0), 1.2)
+    weave = cv2.blur(cv2.absdiff(guess, cv2.blur(guess, (7, 7))), (7, 7))
+    tiles, woven = smooth.copy(), weave.copy()
+    quilt.draw(smooth, tiles, where, quilt.grid)
+    quilt.draw(weave, woven, where, quilt.grid)
+    plain = (
+        2 - cv2.blur(cv2.cvtColor(woven, cv2.COLOR_RGB2GRAY), (5, 5)) / np.float32(WEAVE)
+    ).clip(0, 1)
+    return cv2.subtract(tiles, smooth, dtype=cv2.CV_32F) * plain[..., None]
 
 
 def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:

@@ -13,7 +13,6 @@ from wearwhere.core.imaging import (
     crisp_alpha,
     grown,
     opened,
-    own_colours,
     spread_nearest,
     without_specks,
 )
@@ -21,6 +20,7 @@ from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
 from wearwhere.hooks.people import Face
+from wearwhere.hooks.synthesis import unfringed
 from wearwhere.plugins.appearance_transfer.cloth import OVERHANG
 from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
 from wearwhere.plugins.appearance_transfer.shading import contact_shadows
@@ -149,8 +149,7 @@ class Cutter:
         index = np.where(target.others, np.uint8(Label.TOP), target.labels * ~self._taken_off)
         labels = Labels(index, target.window)
         alpha = context.call("matte", photo=target.photo, labels=labels, window=window)
-        reach = max(0.006 * target.fit.pixels_per_metre, 2)
-        colours = own_colours(target.photo.pixels[window.slices], alpha, reach)
+        colours = unfringed(target.photo.pixels[window.slices], alpha, target.fit.pixels_per_metre)
         shows = target.window.carry(grown(self._rims, 1), window) & self._free[area]
         return Layer.cropped("Edges in front", colours, alpha * shows, window)
 

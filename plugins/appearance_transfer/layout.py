@@ -10,6 +10,7 @@ from wearwhere.core.imaging import (
     nearest_in,
     opened,
     softened,
+    specks,
     spread_nearest,
     touching,
     without_specks,
@@ -90,7 +91,7 @@ def _tidied(
     under_chin = grown(old == Label.FACE, CHIN * metre) & (old > 0)
     if (under_chin & ~filled).any():
         filled |= closed(figure, CHIN * metre / 2) & under_chin
-    filled |= ~without_specks(~filled, (0.04 * metre) ** 2) & (old > 0)
+    filled |= specks(~filled, (0.04 * metre) ** 2) & (old > 0)
     filled = without_specks(softened(filled, 0.008 * metre) > 0.5, (0.05 * metre) ** 2)
     spurs = (layout == Label.LEGS) & ~stays
     if spurs.any():
@@ -101,7 +102,7 @@ def _tidied(
     ragged &= ~real
     # A scrap of skin in the middle of a sleeve is the source's hand, come along by mistake.
     joined = touching(skin, grown(stays & ~among(old, BARE), 2) | ~filled)
-    ragged |= skin & (layout != Label.LEGS) & ~joined & ~without_specks(skin, (0.1 * metre) ** 2)
+    ragged |= specks(skin, (0.1 * metre) ** 2) & (layout != Label.LEGS) & ~joined
     tidy = spread_nearest(layout, (layout > 0) & ~ragged)
     # Cloth can hang looser to close a gap. A limb cannot swell.
     cloth = among(layout, moved & GARMENTS)

@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import Photo, Window, crisped, grow_box, own_colours, steepened
+from wearwhere.core.imaging import Photo, Window, crisped, grow_box, steepened
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, IndexMap, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
-from wearwhere.hooks.synthesis import doubled_toward
+from wearwhere.hooks.synthesis import doubled_toward, unfringed
 from wearwhere.plugins.appearance_transfer.fields import read_at
 
-MARGIN, COLOUR_REACH = 0.04, 0.006  # metres
+MARGIN = 0.04  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def cloth_and_flesh(
         area = whole.area_under(Window.over(grow_box(box, MARGIN * metre)))
         window = whole.part(area)
         alpha = context.call("matte", photo=source.photo, labels=labels, window=window)
-        colours = own_colours(pixels[area], alpha, max(COLOUR_REACH * metre * window.scale, 2))
+        colours = unfringed(pixels[area], alpha, metre * window.scale)
         cut_out = Rendering(colours, alpha, window)
         if wanted & moved:  # other skin is redrawn
             cut_out = doubled_toward(context, cut_out, zoom / window.scale)

@@ -9,6 +9,7 @@ from wearwhere.core.imaging import (
     closed,
     distance_to,
     grown,
+    mean_nearby,
     nearest_in,
     opened,
     spread_nearest,
@@ -49,14 +50,8 @@ def shadows(pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: fl
     area = area_around(thing, 3 * reach)
     thing, ground = thing[area], ground[area]
     grey, distance = cv2.cvtColor(pixels[area], cv2.COLOR_RGB2GRAY), distance_to(thing)
-
-    def nearby(mask: np.ndarray, radius: float) -> np.ndarray:
-        side = (2 * round(radius) + 1,) * 2
-        weights = mask.astype(np.float32)
-        return cv2.blur(grey * weights, side) / (cv2.blur(weights, side) + 1e-3)
-
-    lit = nearby(ground & (distance > reach), 2 * reach)
-    dark = ground & (distance < reach) & (nearby(ground, reach / 5) + 10 < SHADED * lit)
+    lit = mean_nearby(grey, ground & (distance > reach), 2 * reach)
+    dark = ground & (distance < reach) & (mean_nearby(grey, ground, reach / 5) + 10 < SHADED * lit)
     found[area] = touching(dark, distance < 3)
     return found
 

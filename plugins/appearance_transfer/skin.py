@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import distance_to, grown, spread_smoothly
+from wearwhere.core.imaging import distance_to, grown, mean_nearby, spread_smoothly
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
@@ -97,16 +97,12 @@ def seam_gain(
     if not seam.any():
         return None
 
-    side = (2 * round(reach) + 7,) * 2
-
-    def nearby(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        weights = cv2.blur(mask.astype(np.float32), side)[seam][:, None] + 1e-6
-        inside = cv2.copyTo(image, mask.view(np.uint8)).astype(np.float32)
-        return cv2.blur(inside, side)[seam] / weights + 4
-
+    wanted, has = (
+        mean_nearby(*each, reach + 3)[seam] + 4 for each in ((original, theirs), (painted, ours))
+    )
     ratios = np.zeros(painted.shape, np.float32)
-    ratios[seam] = np.log(nearby(original, theirs) / nearby(painted, ours)).clip(-0.5, 0.5)
+    ratios[seam] = np.log(wanted / has).clip(-0.5, 0.5)
     brightness = ratios[seam].mean(axis=1, keepdims=True)
     ratios[seam] = brightness + (ratios[seam] - brightness).clip(-0.12, 0.12)  # skin has one hue
     far = ~grown(seam, 2 * SEAM_REACH * metre)
-    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), side))
+    return np.exp(cv2.blur(spread_smoothly(ratios, seam | far), (2 * round(reach) + 7,) * 2))

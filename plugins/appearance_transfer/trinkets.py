@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wearwhere.core.imaging import grown, spread_nearest, touching, without_specks
+from wearwhere.core.imaging import grown, specks, spread_nearest, touching
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
@@ -23,11 +23,11 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
     bags, trinkets = (labels == Label.BAG) & (not corrected), labels == Label.ACCESSORIES
     at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
     clothed = among(labels, GARMENTS)
-    bags &= ~without_specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
+    bags = specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
     loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
     if not corrected:
         loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
-    loose |= ~clothed & ~without_specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
+    loose |= specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
     beneath = among(labels, GARMENTS | BARE) & ~loose
     if not loose.any() or not beneath.any():
         return figure
@@ -50,6 +50,6 @@ def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:
 def without_ankles(figure: Figure) -> Figure:
     """With a glimpse of ankle counted as shoe: new legs are better whole than joined to it."""
     legs = figure.labels == Label.LEGS
-    glimpses = legs & ~without_specks(legs, (ANKLE * figure.metre) ** 2)
+    glimpses = specks(legs, (ANKLE * figure.metre) ** 2)
     glimpses = touching(glimpses, grown(figure.labels == Label.SHOES, 2))
     return replace(figure, labels=np.where(glimpses, np.uint8(Label.SHOES), figure.labels))

@@ -19,11 +19,15 @@ ROUNDING = 0.05  # metres over which a body turns from the light
 class FaceLight(NamedTuple):
     """`glint` is the grey of eyes, teeth and sheen, white being 1. Complexion changes it little.
 
-    `slant` is the log of the right cheek's brightness over the left's, as the picture has them.
+    `lit` is the grey of the skin, and `tint` (3,) its colour. `slant` is the log of the picture's
+    right cheek's brightness over the left's, and `contrast` that of bright skin over shaded.
     """
 
     glint: float
+    lit: float
     slant: float
+    contrast: float
+    tint: np.ndarray
 
     @classmethod
     def on(cls, photo: Photo, people: Labels) -> "FaceLight | None":
@@ -36,7 +40,8 @@ class FaceLight(NamedTuple):
             window = Window.over(people.window.box_of(own), SIZE, enlarge=True)
             face = grown(np.pad(people.window.carry(own, window), 1), -3)[1:-1, 1:-1]
             if areas[number] > LEAST_FACE * areas.max() and face.sum() > 4 * SIZE:
-                grey = cv2.cvtColor(photo.view(window), cv2.COLOR_RGB2GRAY)[face] + 8.0
+                pixels = photo.view(window)
+                grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[face] + 8.0
                 across = np.nonzero(face)[1]
                 left, right = np.percentile(across, (33, 67))
                 cheeks = [
@@ -44,14 +49,29 @@ class FaceLight(NamedTuple):
                 ]
                 lit, glint = np.percentile(grey, (70, 99)) / 263
                 glint = max(glint, lit / 0.75) if glint > CLIPPED else glint
-                readings.append((glint, np.log(cheeks[1] / cheeks[0])))
-        return cls(*np.median(readings, axis=0).tolist()) if readings else None
+                shaded, middling, bright = np.percentile(grey, (35, 50, 90))
+                tint = np.median(tints_of(pixels[face][(grey >= middling) & (grey <= bright)]), 0)
+                slant, contrast = np.log([cheeks[1] / cheeks[0], bright / shaded])
+                readings.append((glint, lit, slant, contrast, *tint))
+        if not readings:
+            return None
+        glint, lit, slant, contrast, *tint = np.median(readings, axis=0).tolist()
+        return cls(glint, lit, slant, contrast + 0.01, np.array(tint, np.float32))
 
 
-def lift_between(own: float, theirs: float) -> float:
-    """The log gain that takes one glint toward another."""
-    gap = np.log(theirs / own)
-    return float(np.sign(gap) * min(SHARE * max(abs(gap) - COMPLEXION, 0), MOST_LIFT))
+def tints_of(colours: np.ndarray) -> np.ndarray:
+    """`colours` (..., 3) from 0 to 255, as logs with their brightness taken out."""
+    logs = np.log(colours + np.float32(10))
+    return logs - (logs @ np.full(3, 1 / 3, np.float32))[..., None]
+
+
+def lift_between(own: FaceLight, greys: np.ndarray, theirs: FaceLight) -> float:
+    """The log gain that takes one's `own` glint toward `theirs`, after the curve `greys` (256,)."""
+    glint, lit = np.interp((own.glint, own.lit), np.linspace(0, 1, 256), greys).clip(0.01)
+    gap = np.log(theirs.glint / glint)
+    lift = np.sign(gap) * min(SHARE * max(abs(gap) - COMPLEXION, 0), MOST_LIFT)
+    # Lit from behind, a face has bright rims and a bright street, and is dark enough already.
+    return float(max(lift, np.log(min(own.lit, theirs.lit) / lit) - COMPLEXION))
 
 
 def lifted(levels: np.ndarray, lift: float) -> np.ndarray:

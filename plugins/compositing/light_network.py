@@ -12,11 +12,11 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering, Setting
 from wearwhere.plugins.compositing import own_light
+from wearwhere.plugins.compositing.complexion import with_skin_like
 from wearwhere.plugins.compositing.face_light import FaceLight, lift_between, lifted, slanted
 from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
 
 WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
-HUE_SHARE, DEPTH_SHARE, MOST_HUE = 0.7, 0.5, 0.12
 BLACK_SHARE, MOST_BLACK = 0.8, 0.16
 SIZE = 400  # pixels along a photo's longer side
 
@@ -44,10 +44,6 @@ def harmonise_person(
     draws = sampled.reshape(len(found), SAMPLES, 4, 3).transpose(2, 0, 1, 3)
     inputs = cues(draws[:, :4], draws[:, 4:], np.tile(given, (4, 1)))
     transform = onnx_session(WEIGHTS).run(None, {"cues": inputs})[0].mean(axis=0)
-    if given[4:].all():
-        transform[:3] += _to_the_same_hue(
-            saturated(curved(sampled[4], transform), transform), sampled[5]
-        )
     if given[3]:
         transform[5] += _to_the_same_black(curved(sampled[0], transform), sampled[3])
     transform *= amount
@@ -56,26 +52,14 @@ def harmonise_person(
     ours = FaceLight.on(source.photo, Labels(source.labels, source.window))
     theirs = FaceLight.on(setting.photo, setting.people)
     if ours and theirs:
-        glint = float(curved(np.full(3, ours.glint), transform).mean())
-        curve = lifted(curve.clip(0), amount * lift_between(glint, theirs.glint))
+        curve = lifted(curve.clip(0), amount * lift_between(ours, curve.mean(axis=1), theirs))
         slant = amount * (theirs.slant - ours.slant)
         person = replace(person, pixels=slanted(person, slant, setting.metre))
     pixels = cv2.LUT(person.pixels, (255 * curve).round().clip(0, 255).astype(np.uint8)[None])
-    pixels = cv2.transform(pixels, saturated(np.eye(3), transform).T)
-    return own_light.harmonise_person(replace(person, pixels=pixels), setting, amount, seed)
-
-
-def _to_the_same_hue(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Log gains (3,) that turn one set of skin colours (N, 3) toward another's hue.
-
-    Under one light all skin has nearly one hue, however dark it is. How strong that hue is
-    belongs partly to the light and partly to the person.
-    """
-    ours, wanted = (np.log(skin.clip(0) + 0.04).mean(axis=0) for skin in (own, theirs))
-    ours, wanted = ours - ours.mean(), wanted - wanted.mean()
-    strengths = np.linalg.norm(ours), np.linalg.norm(wanted) + 0.02
-    step = wanted * (strengths[0] / strengths[1]) ** (1 - DEPTH_SHARE) - ours
-    return HUE_SHARE * step * min(MOST_HUE / (np.linalg.norm(step) + 1e-6), 1)
+    person = replace(person, pixels=cv2.transform(pixels, saturated(np.eye(3), transform).T))
+    if theirs and setting.own:
+        person = with_skin_like(person, setting.own, setting.metre, theirs, amount)
+    return own_light.harmonise_person(person, setting, amount, seed)
 
 
 def _to_the_same_black(own: np.ndarray, theirs: np.ndarray) -> float:

@@ -13,6 +13,7 @@ from wearwhere.core.imaging import (
     grown,
     intersect_boxes,
     join_boxes,
+    specks,
     spread_nearest,
     touching,
     without_specks,
@@ -119,8 +120,7 @@ def _without_flecks(labels: np.ndarray, face_width: float) -> np.ndarray:
     """A garment is never a fleck: those take the label around them."""
     flecks = np.zeros(labels.shape, bool)
     for garment in GARMENTS - {Label.BELT}:
-        own = labels == garment
-        flecks |= own & ~without_specks(own, (FLECK * face_width) ** 2)
+        flecks |= specks(labels == garment, (FLECK * face_width) ** 2)
     return spread_nearest(labels, (labels > 0) & ~flecks) * (labels > 0)
 
 

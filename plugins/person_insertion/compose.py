@@ -11,13 +11,14 @@ from wearwhere.core.imaging import (
     box_holds,
     grow_box,
     intersect_boxes,
-    own_colours,
-    without_specks,
+    specks,
 )
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.subjects import Subject
-from wearwhere.plugins.person_insertion.in_front import in_front, with_faces
+from wearwhere.hooks.synthesis import unfringed
+from wearwhere.plugins.person_insertion.faces import with_faces
+from wearwhere.plugins.person_insertion.in_front import in_front
 
 SOLID = 235  # levels of alpha, from which someone keeps their exact pixels
 SHADE, SHADE_SOFTNESS = 0.45, 0.03  # how dark a neighbour makes the newcomer, and over what metres
@@ -52,10 +53,10 @@ def person_layers(
     cover = context.call("matte", photo=photo, labels=labels, window=window)
     cover = with_faces(cover.copy(), window, near)
     # A small hole in someone is the labels' mistake far more often than it is daylight.
-    cover[(cover < SOLID) & ~without_specks(cover < SOLID, (HOLE * metre) ** 2)] = 255
+    cover[specks(cover < SOLID, (HOLE * metre) ** 2)] = 255
     solid, alpha = cover >= SOLID, person.window.carry(person.alpha, window)
     # Their soft edges hold some of the old background, which would outline them on the newcomer.
-    colours = own_colours(photo.pixels[window.slices], cover, max(0.006 * metre, 2))
+    colours = unfringed(photo.pixels[window.slices], cover, metre)
     edges = cv2.multiply(cover * ~solid, alpha, scale=1 / 255)
     grid = window.resized(min(100 / metre, 1))
     shade = cv2.GaussianBlur(

@@ -13,7 +13,6 @@ from wearwhere.core.imaging import (
     grow_box,
     grown,
     intersect_boxes,
-    own_colours,
     spread_nearest,
     steepened,
     to_depth,
@@ -21,7 +20,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.renderings import Rendering
-from wearwhere.hooks.synthesis import doubled_toward
+from wearwhere.hooks.synthesis import doubled_toward, unfringed
 
 STRANDS = 0.04  # metres beyond the mask
 SEE_THROUGH = 0.3  # of the photo around a person, for it to be a cut-out already
@@ -71,4 +70,4 @@ def _lift(context: Context, source: Figure, labels: Labels, window: Window) -> R
                 spread_nearest(stored[..., :3], solid), stored[..., 3] * person, window
             )
     alpha = context.call("matte", photo=photo, labels=labels, window=window)
-    return Rendering(own_colours(photo.view(window), alpha, max(0.006 * metre, 2)), alpha, window)
+    return Rendering(unfringed(photo.view(window), alpha, metre), alpha, window)

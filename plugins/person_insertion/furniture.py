@@ -25,12 +25,16 @@ def tables(
     for number, stature in enumerate(statures, 1):
         metre, (middle, neck) = stature.metre, stature.neck
         under = (np.abs(x - middle) < TRUNK_WIDTH * metre / 2) & (y > neck + LEAST_SHOWN * metre)
-        end = y[touching(people == number, y < neck) & under].max(initial=0)
+        body = touching(people == number, y < neck)
+        # Narrower than a trunk, it is a cake or a bottle that the labels took for more of them.
+        body &= body.sum(axis=1, keepdims=True) > TRUNK_WIDTH * metre * small.scale
+        end = y[touching(body, y < neck + LEAST_SHOWN * metre) & under].max(initial=0)
         hiding = under & (y > end) & (y < min(end + 2.5 * LEAST_TABLE * metre, stature.ground))
-        if stature.footed or not end or not hiding.any() or (people[hiding] > 0).mean() > 0.25:
+        others = (people > 0) & (people != number)
+        if stature.known or not end or not hiding.any() or others[hiding].mean() > 0.25:
             continue
         if np.ptp(y[hiding]) > LEAST_TABLE * metre:
-            sure |= hiding & ~grown(people > 0, 1)
+            sure |= grown(hiding, 3) & (y > end) & ~grown(people > 0, 1)
             likely |= (y > end) & (y < stature.ground) & (np.abs(x - middle) < TABLE_REACH * metre)
             possible |= (y > end - TABLE_SLOPE * metre) & (y < stature.ground)
     if not sure.any() or possible.all():

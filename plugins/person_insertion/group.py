@@ -10,6 +10,7 @@ from wearwhere.core.imaging import Photo, Window
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.subjects import Subject, everyone
+from wearwhere.plugins.person_insertion.faces import air_beside
 from wearwhere.plugins.person_insertion.furniture import seats, tables
 from wearwhere.plugins.person_insertion.stature import Stature
 
@@ -52,6 +53,11 @@ class Group:
         return np.array([h.centre + FACE_REACH * h.size * _RING for h in heads]).reshape(
             -1, len(_RING), 2
         )
+
+    @cached_property
+    def air(self) -> np.ndarray:
+        """(N, 2): photo points right beside a profile, where nobody else should show."""
+        return np.vstack([np.zeros((0, 2)), *map(air_beside, self.people)])
 
     @cached_property
     def owners(self) -> np.ndarray:

@@ -1,21 +1,18 @@
-"""What hides a newcomer: the people before them, with what they hold, and every face."""
+"""What hides a newcomer: the people before them, with what they hold."""
 
 import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
     Window,
-    box_around,
-    grown,
+    specks,
     touching,
-    without_specks,
 )
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.people import SEEN, Joint
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.group import merged
 
-AIR = 0.2  # of a face's width
 TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.LEFT_HIP, Joint.RIGHT_HIP]
 
 
@@ -35,19 +32,6 @@ def _with_held_things(labels: Labels, people: list[Subject]) -> Labels:
             inner = corners.mean(axis=0) + 0.7 * (corners - corners.mean(axis=0))
             cv2.fillConvexPoly(trunks, cv2.convexHull(inner.round().astype(np.int32)), 1)
     # Of a large gap, which is open to the scenery, only the part on the trunk counts.
-    enclosed = gaps & ~without_specks(gaps, trunks.sum() / max(len(people), 1))
+    enclosed = specks(gaps, trunks.sum() / max(len(people), 1))
     held = touching(enclosed, trunks > 0) | (gaps & (trunks > 0))
     return Labels(np.where(held, np.uint8(Label.ACCESSORIES), labels.index), labels.window)
-
-
-def with_faces(alpha: np.ndarray, window: Window, people: list[Subject]) -> np.ndarray:
-    for subject in people:
-        if len(hull := subject.face.hull):
-            area = window.area_under(Window.over(box_around(hull, 3)))
-            part, face = window.part(area), np.zeros_like(alpha[area])
-            outline = part.from_photo(hull).round().astype(np.int32)
-            cv2.polylines(cv2.fillConvexPoly(face, outline, 255), [outline], True, 255, 2)
-            # In profile the outline takes in air from the nose to the chin, which would be a halo.
-            inner = grown(face > 0, -AIR * subject.person.head.size)
-            np.maximum(alpha[area], face * (inner | (subject.claim.on(part) > 0)), out=alpha[area])
-    return alpha

@@ -134,11 +134,12 @@ def _composed(
     """A place that we have `chosen` is answerable for its faults. The user's box is theirs."""
     scene, body, own = group.photo, newcomer.body, newcomer.subject.person.head
     missing = (stand.shows & body.missing).sum()
-    person = newcomer.drawn(context, stand, scene, missing * SPACING**2 > LEAST_INVENTED, seed)
+    complete = missing * SPACING**2 > LEAST_INVENTED
+    person, labels = newcomer.drawn(context, stand, scene, complete, seed)
     x, y = (stand.zoom * own.centre + stand.shift).tolist()
     head = Head(x, y, stand.zoom * own.size)
     setting = Setting(
-        scene, group.labels, group.nearest_head(head.centre), head, stand.zoom * body.metre
+        scene, group.labels, group.nearest_head(head.centre), head, stand.zoom * body.metre, labels
     )
     if harmonize:
         inputs = {"source": newcomer.source, "person": person, "setting": setting}

@@ -11,6 +11,7 @@ from wearwhere.plugins.person_insertion.silhouette import SPACING, Silhouette
 CAMERA_HEIGHT = 1.3  # metres: the ground rises by this much of any loss of scale
 HEADROOM = 0.06  # metres from the frame
 TOGETHER, APART = 0.33, 0.6  # metres between necks
+GLANCE = 0.3  # the sine of a turn of the head
 FAULTS = {
     "face": "there is no room for the newcomer's face to show",
     "hidden": "most of the newcomer is hidden or outside the photo",
@@ -19,6 +20,7 @@ FAULTS = {
     "ground": "it is not clear where the ground is",
     "furniture": "there is furniture where the newcomer stands",
     "apart": "the newcomer stands apart from the group",
+    "away": "the newcomer looks away from the group",
 }
 
 
@@ -32,6 +34,10 @@ class Places:
     def move(self, points: np.ndarray) -> np.ndarray:
         """`points` (P, 2) as (C, P, 2)."""
         return self.zooms[:, None, None] * points + self.shifts[:, None]
+
+    def back(self, points: np.ndarray) -> np.ndarray:
+        """The scene's `points` (P, 2) in the person's photo, (C, P, 2)."""
+        return (points - self.shifts[:, None]) / self.zooms[:, None, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +81,7 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         places.move(body.neck[None])[:, 0],
         places.zooms * body.ground + places.shifts[:, 1],
     )
-    faces = (group.faces[None] - places.shifts[:, None, None]) / places.zooms[:, None, None, None]
+    faces = places.back(group.faces.reshape(-1, 2)).reshape(count, *group.faces.shape)
     on_faces = body.holds(faces).any(axis=2)
     lead = np.ones(on_faces.shape)  # far ahead of every passer-by
     lead[:, : len(group.members)] = _lead(group, necks, metres, grounds)
@@ -108,13 +114,15 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         np.minimum(points[..., 0], group.photo.box[2] - points[..., 0]) < room
     )
     faults = {
-        "face": 30 * share(~shows, body.face)
+        "face": 60 * share(~shows, body.face)
         + 5 * share(~shows, body.head)
         + 40 * share(points[..., 1] < 0, body.head)
+        + 12 * share(sideways, body.head)
         + 6 * share(cramped, body.head),
         "hidden": 4 * share(~shows, body.bust) ** 2 + 2 * share(sideways, body.bust),
         "covering": 6 * area(shows & (owners > 0))
-        + (blocking * (1 + 14 * lead.clip(0, 1))).sum(axis=1),
+        + (blocking * (1 + 14 * lead.clip(0, 1))).sum(axis=1)
+        + 2.5 * body.holds(places.back(group.air)).any(axis=1),
         "missing": 60 * area(shows & body.missing),
     }
     if group.members:
@@ -122,6 +130,8 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         faults["apart"] = ((gaps - APART).clip(0) / 0.5) ** 2 + (
             (TOGETHER - gaps).clip(0) / 0.12
         ) ** 2
+        inward = np.tanh((group.necks[:, 0] - necks[:, :1]) / metres[:, None] / APART).mean(axis=1)
+        faults["away"] = 2 * (-body.gaze * inward - GLANCE).clip(0)
         in_a_seat = group.at(group.seats, points) > grounds[:, None]
         faults["furniture"] = 12 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
         standing = (3 * share(shows, body.soles)).clip(0, 1)

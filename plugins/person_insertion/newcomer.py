@@ -104,26 +104,23 @@ class Newcomer:
 
     def drawn(
         self, context: Context, stand: Stand, scene: Photo, complete: bool, seed: int
-    ) -> Rendering:
+    ) -> tuple[Rendering, Labels]:
         """On the `scene`. To be `complete`, what their photo does not show is invented."""
         source, head = self.source, self.subject.person.head
         fit = self.fit.moved(stand.zoom, stand.shift)
         posed = pose_person(context, source, fit, scene) if self.reposed or complete else None
         if posed and self.reposed:
             person, layout = render(context, posed, seed)
-            return with_refined_face(
-                context, person, Labels(layout, posed.target.window), source, head, posed.head
-            )
+            labels = Labels(layout, posed.target.window)
+            return with_refined_face(context, person, labels, source, head, posed.head), labels
 
         person = cut_out(context, source, self.subject.labels, stand.zoom, stand.shift, scene.box)
         placed = replace(source.window, box=stand.move(source.window.box))
         if posed:
             gaps = softened(grown(missing_from(source), 0.04 * source.metre), 0.005 * source.metre)
             person = _completed(person, render(context, posed, seed)[0], gaps, placed)
-        to_source = HeadMap.undoing(stand.zoom, stand.shift)
-        return with_refined_face(
-            context, person, Labels(source.labels, placed), source, head, to_source
-        )
+        labels, to_source = Labels(source.labels, placed), HeadMap.undoing(stand.zoom, stand.shift)
+        return with_refined_face(context, person, labels, source, head, to_source), labels
 
 
 def _completed(real: Rendering, made: Rendering, gaps: np.ndarray, grid: Window) -> Rendering:

@@ -21,7 +21,7 @@ class Silhouette:
     """In the pixels of the person's own photo. The masks (P,) are over `points` (P, 2).
 
     `missing` is body that their photo does not show. `box` holds what it shows, and `whole` the
-    rest.
+    rest. `gaze` runs from -1, for a profile that looks to the picture's left, to 1.
     """
 
     points: np.ndarray
@@ -31,6 +31,7 @@ class Silhouette:
     soles: np.ndarray
     missing: np.ndarray
     neck: np.ndarray
+    gaze: float
     metre: float
     box: Box
     whole: Box
@@ -57,6 +58,7 @@ class Silhouette:
             soles=points[:, 1] > whole[1] + whole[3] - SOLES * metre,
             missing=missing[chosen],
             neck=neck,
+            gaze=float(np.sin(np.radians(figure.fit.yaw("EAR")))),
             metre=metre,
             box=grid.box_of(body & ~missing),
             whole=whole,

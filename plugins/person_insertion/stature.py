@@ -16,7 +16,7 @@ STANDING, SEATED = 1.46, 1.0  # an adult's shoulders above the ground, in metres
 GROWN_UP, SMALL_CHILD = 0.84, 0.62  # the body's scale over the head's
 TALL_CHILD, BY_HEIGHT = 1.15, 0.6  # metres to the shoulders; how much say an adult's height has
 CHILDS_HEAD = 0.88  # of an adult's
-CLEAR_OF_FRAME, SEATED_THIGH, ROW_REACH, ROW_RISE = 0.01, 0.25, 0.6, 0.3  # metres
+CLEAR_OF_FRAME, SEATED_THIGH, ROW_REACH, ROW_RISE = 0.01, 0.31, 0.6, 0.3  # metres
 ON_LEGS = (Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.LEGS)
 
 
@@ -60,8 +60,9 @@ class Stature:
         on_feet = seen[ankles].any() and top + height > pose.points[ankles, 1].min()
         in_frame = top + height < subject.photo.box[3] - CLEAR_OF_FRAME * metre
         drop = _knee_drop(subject, pose, metre)
-        seated = drop is not None and drop < SEATED_THIGH
-        tall = (SEATED if seated else STANDING) * (1 - 0.45 * child)
+        growth = 1 - 0.45 * child
+        seated = drop is not None and drop < SEATED_THIGH * growth
+        tall = (SEATED if seated else STANDING) * growth
         # Someone who sits, and ends clear of the frame, may be on the floor with their feet hidden.
         footed = in_frame and (shoes > (0.06 * metre) ** 2 or on_feet or seated)
         ground = top + height if footed else max(neck[1] + tall * metre, top + height)
@@ -83,11 +84,20 @@ class Stature:
         )
 
     def among(self, others: list["Stature"]) -> "Stature":
-        """Someone whose legs say nothing is seated, if a row of heads stands right behind."""
+        """Someone whose legs say nothing is seated, if a row of heads stands right behind, or if
+        their shoulders are level with those of sitters alone.
+        """
         offsets = np.array([(self.neck - other.neck) / self.metre for other in others])
         near = np.array([other.metre for other in others]) > 0.75 * self.metre
         behind = near & (np.abs(offsets[:, 0]) < ROW_REACH) & (offsets[:, 1] > ROW_RISE)
-        if self.known or not behind.any():
+        ahead = near & (np.abs(offsets[:, 0]) < ROW_REACH) & (offsets[:, 1] < -ROW_RISE)
+        short = self.on_a_seat or (self.footed and self.ground < self.neck[1] + SEATED * self.metre)
+        if ahead.any() and short:  # the back row, whose knees were only imagined
+            ground = self.neck[1] + STANDING * self.metre
+            return replace(self, ground=ground, footed=False, on_a_seat=False, known=False)
+        level = near & ~ahead.any() & (np.abs(offsets[:, 1]) < ROW_RISE)
+        seats = [o.on_a_seat for o, beside in zip(others, level, strict=True) if beside and o.known]
+        if self.known or not (behind.any() or (seats and all(seats))):
             return self
         return replace(self, ground=self.neck[1] + SEATED * self.metre, on_a_seat=True)
 

@@ -1,0 +1,56 @@
+"""A retoucher's last pass on skin: as much colour as the others have, and shadows as soft."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import Photo, Window, grown, softened
+from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.hooks.renderings import Rendering
+from wearwhere.plugins.compositing.face_light import FaceLight, tints_of
+
+PIXELS_PER_METRE = 300
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+SKIN_TINTS = 0.25  # how far a person's own skin strays from their face's tint
+# Part of a tint's strength is the person's own. Ashen skin looks worse than warm.
+HUE_SHARE, WARMING, PALING, MOST_TINT = 0.8, 0.75, 0.4, 0.22
+CAST = 0.25  # how much of a difference in skin is the light's colour, and so on the clothes too
+MOST_FLATTENING, HARD_EDGE, PORES = 0.5, 0.35, 0.008  # a share; a log ratio; metres
+
+
+def with_skin_like(
+    person: Rendering, labels: Labels, metre: float, theirs: FaceLight, amount: float
+) -> Rendering:
+    """`labels` are the `person`'s, and `theirs` is the light on the faces around them."""
+    grid = person.window.resized(min(PIXELS_PER_METRE / metre, 1))
+    small, index = person.window.shrink(person.pixels, grid), labels.on(grid)
+    ours = FaceLight.on(Photo(small), Labels(index, Window.over((0, 0, grid.width, grid.height))))
+    if ours is None:
+        return person
+    small, skin = (
+        cv2.blur(small, (3, 3)),
+        softened(grown(among(index, ALL_SKIN | {Label.FACE}), 1), 1),
+    )
+    unlike = np.square(tints_of(small[skin > 0]) - ours.tint).sum(axis=1) / SKIN_TINTS**2
+    skin[skin > 0] *= np.exp(-(unlike**2) / 2)
+    gains = (CAST + (1 - CAST) * skin[..., None]) * _toward(ours.tint, theirs.tint)
+
+    if flattening := np.clip(1 - theirs.contrast / ours.contrast, 0, MOST_FLATTENING):
+        light = cv2.log(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY) + np.float32(8))
+        shade = cv2.bilateralFilter(light, 0, HARD_EDGE, PORES * metre * grid.scale)
+        lit = np.percentile(shade[index == Label.FACE], 70)
+        # Past the face's own contrast it is an eyebrow or a beard, not a shadow.
+        lift = np.interp(lit - shade, np.array([-0.5, 1, 3]) * ours.contrast, (-0.5, 1, 0))
+        gains += (flattening * ours.contrast * lift * skin)[..., None]
+    gains = grid.carry(np.exp(amount * gains), person.window, smooth=True, extend=True)
+    return replace(person, pixels=cv2.multiply(person.pixels, gains, dtype=cv2.CV_8U))
+
+
+def _toward(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Log gains (3,), of no brightness, from one tint toward another."""
+    own, wanted = np.linalg.norm(ours) + 1e-3, np.linalg.norm(theirs) + 1e-3
+    strength = own + (wanted - own) * (WARMING if wanted > own else PALING)
+    step = strength * ((1 - HUE_SHARE) * ours / own + HUE_SHARE * theirs / wanted) - ours
+    step *= min(MOST_TINT / (np.linalg.norm(step) + 1e-6), 1)
+    return (step - step @ LUMA).astype(np.float32)
