@@ -27,6 +27,7 @@ class Figure:
     """One person, with every map (H, W) on the working grid of `raster.window`.
 
     `labels` holds `Label`s and `parts` the parser's `Part`s. `others` marks their neighbours.
+    `bag_chance` is as in `Labels`.
     """
 
     photo: Photo
@@ -35,6 +36,7 @@ class Figure:
     labels: np.ndarray
     parts: np.ndarray
     others: np.ndarray
+    bag_chance: np.ndarray | None = None
 
     @property
     def window(self) -> Window:

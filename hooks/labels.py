@@ -129,10 +129,11 @@ class Labels(IndexMap):
     """One person's `Label`s. The person's mask is where they are not background.
 
     `certainty`, (H, W) uint8, is how surely each pixel is this person's, from 0 to 255. It settles
-    pixels that two people claim.
+    pixels that two people claim. `bag_chance`, likewise, is how much each looks like a bag.
     """
 
     certainty: np.ndarray | None = None
+    bag_chance: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

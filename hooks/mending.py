@@ -22,13 +22,15 @@ from wearwhere.hooks.people import Joint
 
 LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
 LARGEST_HAND = 0.14  # metres a side
-SAME_WAIST = 0.05  # metres
+BAG_CHANCES = (0.08, 0.2)
+SAME_WAIST, PRINT = 0.05, 0.12  # metres
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 FOREARM, WRIST = 0.06, 0.06  # metres from each
 
 
 def mended(figure: Figure) -> Figure:
     for mend in (
+        _printed_faces_as_cloth,
         _with_one_lower_garment,
         _with_trouser_legs,
         _carried_coat_as_bag,
@@ -55,6 +57,31 @@ def without_holes(figure: Figure) -> Figure:
     return replace(
         figure, labels=np.where(holes, spread_nearest(figure.labels, worn), figure.labels)
     )
+
+
+def with_doubtful_bags(figure: Figure) -> Figure:
+    """For a source. Cloth that is left behind can be continued, but a bag cannot be taken back."""
+    if figure.bag_chance is None:
+        return figure
+    possible, likely = (figure.bag_chance > 255 * chance for chance in BAG_CHANCES)
+    possible &= among(figure.labels, GARMENTS - {Label.BELT})
+    likely &= ~grown(figure.labels == Label.BAG, 3)  # every real bag has a halo of doubt
+    bags = possible & grown(touching(opened(possible, 2), likely), 8)
+    return replace(figure, labels=np.where(bags, np.uint8(Label.BAG), figure.labels))
+
+
+def _printed_faces_as_cloth(figure: Figure) -> Figure:
+    """A face far from the head, and its hair, are a picture on the clothes."""
+    labels, head = figure.labels, grown(figure.raster.parts == Part.HEAD, 0.04 * figure.metre)
+    face, cloth = labels == Label.FACE, among(labels, GARMENTS)
+    printed = touching(face & ~touching(face, head), grown(cloth, 2))
+    if not printed.any():
+        return figure
+    real = head | grown(among(labels, (Label.BACKGROUND, Label.HANDS)), 1)
+    near = grown(printed, PRINT * figure.metre)
+    for own in (labels == label for label in (Label.HAIR, Label.SKIN, Label.ACCESSORIES)):
+        printed |= touching(own & ~touching(own, real), near)
+    return replace(figure, labels=np.where(printed, spread_nearest(labels, cloth), labels))
 
 
 def _with_one_lower_garment(figure: Figure) -> Figure:
@@ -185,6 +212,10 @@ def _hands_from_the_wrist(figure: Figure) -> Figure:
         at_hand |= np.linalg.norm(points - wrist, axis=1) < WRIST * figure.metre
         at_hand |= share == 1
     labels[hands] = np.where(on_forearm & ~at_hand, Label.SKIN, Label.HANDS)
+    # Or a patch of a bare upper arm. A neighbour's hand there would be larger.
+    patches = specks(hands, (LARGEST_HAND * figure.metre / 2) ** 2)
+    patches &= among(figure.raster.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))
+    labels[touching(patches, grown(labels == Label.SKIN, 1))] = Label.SKIN
     return replace(figure, labels=labels)
 
 

@@ -13,7 +13,7 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.mending import mended, without_cloth_in_hair, without_holes
+from wearwhere.hooks.mending import mended, with_doubtful_bags, without_cloth_in_hair, without_holes
 from wearwhere.hooks.subjects import Subject
 
 WORKING_SIZE = 600
@@ -36,7 +36,7 @@ def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
     )
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
-    return _figure(subject, photo, Window.over(box, longest, enlarge=True))
+    return with_doubtful_bags(_figure(subject, photo, Window.over(box, longest, enlarge=True)))
 
 
 def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
@@ -48,4 +48,6 @@ def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
     # Where a neighbour's claim wrongly lay over this person, slivers of it are left along the edge.
     least = (SLIVER * subject.fit.pixels_per_metre * window.scale) ** 2
     others = without_specks(opened(others & (labels == 0), 1), least)
-    return mended(Figure(photo, subject.fit, subject.raster(window), labels, parts, others))
+    bags = subject.labels.bag_chance
+    bags = None if bags is None else subject.labels.window.carry(bags, window, smooth=True)
+    return mended(Figure(photo, subject.fit, subject.raster(window), labels, parts, others, bags))

@@ -33,15 +33,15 @@ def mannequin(context, random=None, legs=Label.BOTTOM):
     return Figure(Photo(LABEL_COLOURS[labels]), fit, raster, labels, raster.parts, labels > 99)
 
 
-def warped(context, source, target):
+def warped(context, source, target, moved=OUTFIT):
     pair = {"source": source, "target": target}
     match = context.call("correspondence", **pair)
-    return context.call("warp_garments", **pair, correspondence=match, moved=OUTFIT)
+    return context.call("warp_garments", **pair, correspondence=match, moved=frozenset(moved))
 
 
-def dressed(context, source, target):
-    pair, warp = {"source": source, "target": target}, warped(context, source, target)
-    return context.call("warp_layout", **pair, warp=warp, moved=OUTFIT, cut="source").index
+def dressed(context, source, target, moved=OUTFIT):
+    inputs = {"source": source, "target": target, "warp": warped(context, source, target, moved)}
+    return context.call("warp_layout", **inputs, moved=frozenset(moved), cut="source").index
 
 
 def painted(context, source, target):

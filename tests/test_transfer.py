@@ -269,3 +269,16 @@ def test_a_plain_backdrop_with_a_gradient_is_filled_without_blocks(host):
     filled = host.context().call("fill_background", photo=photo, **inputs, seed=0).pixels
     assert np.abs(np.diff(filled[30:170, 111:190].astype(int), axis=1)).max() <= 3
     assert np.abs(filled.astype(int) - truth)[hole].max() < 10
+
+
+def test_a_kerb_runs_on_behind_what_was_taken_away_and_nothing_comes_from_afar(host):
+    rows, columns = np.indices((400, 400))
+    truth = np.where(abs(rows - 300)[..., None] < 8, np.uint8(220), np.uint8([90, 92, 96]))
+    truth[20:80, 10:90], truth[368:378, 170:230] = (20, 20, 20), (30, 30, 30)
+    truth[35:65, 25:75] = (0, 90, 255)
+    hole = (abs(columns - 200) < 110) & (rows > 120) & (rows < 370)
+    photo = Photo(truth * ~hole[..., None])
+    inputs = {"grid": photo.window, "hole": hole, "people": hole, "window": photo.window}
+    filled = host.context().call("fill_background", photo=photo, **inputs, seed=0).pixels
+    assert filled[295:305, 90:310].min() > 180
+    assert np.ptp(filled[hole], axis=1).max() < 25

@@ -12,8 +12,10 @@ from numba import njit
 from wearwhere.core.imaging.regions import distance_to, grown
 from wearwhere.core.imaging.window import Window
 
+FAR = 500  # pixels across, of which each one up or down counts for several
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
 MOST_GAIN, MOST_TINT, PLAIN = 1.4, 1.04, 20  # times, times and levels
+WEAVE = 2.5  # levels of detail under which a block is plain
 SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 
 
@@ -37,6 +39,25 @@ class Quilt:
         offsets = np.rint(self.offsets * zoom).astype(np.int64)
         _draw(donor, canvas, where, centres, offsets, self.gains, max(self.radius * zoom, 1.5))
 
+    def tiling(self, guess: np.ndarray, where: np.ndarray) -> np.ndarray:
+        """Levels (H, W, 3) by which plain blocks leave the `guess`, and would show as tiles.
+
+        The guess and the mask `where` are on the grid.
+        """
+        smooth = cv2.GaussianBlur(guess, (0, 0), 1.2)
+        weave = _weave(guess)
+        tiles, woven = smooth.copy(), weave.copy()
+        self.draw(smooth, tiles, where, self.grid)
+        self.draw(weave, woven, where, self.grid)
+        woven = cv2.blur(cv2.cvtColor(woven, cv2.COLOR_RGB2GRAY), (5, 5))
+        plain = (2 - woven / np.float32(WEAVE)).clip(0, 1)
+        return cv2.subtract(tiles, smooth, dtype=cv2.CV_32F) * cv2.merge([plain] * 3)
+
+
+def _weave(picture: np.ndarray) -> np.ndarray:
+    """(H, W, 3) uint8: levels of fine detail around each pixel."""
+    return cv2.blur(cv2.absdiff(picture, cv2.blur(picture, (7, 7))), (7, 7))
+
 
 def plan_quilt(
     guess: np.ndarray,
@@ -47,6 +68,7 @@ def plan_quilt(
     seed: int,
     level: float = 0.0,
     trust: float = SMOOTH_TRUST,
+    cloth: bool = False,
 ) -> Quilt | None:
     """Cover `hole` from `donors`, or None where those are too thin for a block.
 
@@ -58,6 +80,8 @@ def plan_quilt(
     whole = cv2.erode(donors.view(np.uint8), square, borderValue=(0,)).view(bool)
     if whole.sum() < radius**2:
         return None
+    if cloth:
+        whole = _fit_to_lend(whole, guess, grown(hole, 2 * radius + 2))
     lattice = np.zeros_like(hole)
     lattice[::radius, ::radius] = True
     rows, columns = np.nonzero(lattice & grown(hole, radius))
@@ -69,6 +93,18 @@ def plan_quilt(
         guess.astype(np.float32), weights, whole, places, centres, radius, level, seed
     )
     return Quilt(grid, radius, centres, offsets, gains)
+
+
+def _fit_to_lend(blocks: np.ndarray, cloth: np.ndarray, rim: np.ndarray) -> np.ndarray:
+    """Not those at the hole's `rim`, with traces of what hid it, nor a plain cloth's folds.
+
+    Repeated, either would show.
+    """
+    if (clear := blocks & ~rim).sum() > 0.5 * blocks.sum():
+        blocks = clear
+    weave = cv2.cvtColor(_weave(cloth), cv2.COLOR_RGB2GRAY)
+    calm = np.percentile(weave[blocks], 30)
+    return blocks & (weave <= calm + 1) if calm < 2 * WEAVE else blocks
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -109,7 +145,9 @@ def _choose(
                 dy = offsets[block, 1] + np.random.randint(-2, 3)
             if not (0 <= x + dx < width and 0 <= y + dy < height and whole[y + dy, x + dx]):
                 continue
-            cost = 4 * (abs(dx) + (1 + 8 * level) * abs(dy)) * 1.0
+            # From far away, a block that matches at its rim is part of something else.
+            distance = abs(dx) + (1 + 8 * level) * abs(dy)
+            cost = 4 * distance + 0.3 * max(distance - FAR, 0) ** 2
             for i in range(top, bottom, 2):
                 for j in range(left + (i // 2) % 2, right, 2):
                     for c in range(3):

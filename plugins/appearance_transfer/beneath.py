@@ -3,11 +3,13 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import distance_to, grown, nearest_in, spread_nearest
+from wearwhere.core.imaging import distance_to, grown, spread_nearest
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bones import WAIST
+from wearwhere.plugins.appearance_transfer.panels import spread_along
 from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED
 
+BIB = -0.5  # the level above which trousers are a jumpsuit
 GLIMPSE = 0.025  # metres
 
 
@@ -36,11 +38,13 @@ def beneath_on_trunk(
     side = 2 * round(GLIMPSE * metre) + 1  # of a lining, say, which must not spread
     visible = visible & (cv2.medianBlur(spread_nearest(labels, visible), side) == labels)
     upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
+    upper |= worn & (level < BIB)
     if worn.any():
         np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)
     if upper.any():
-        nearest, to_cloth = nearest_in(upper)
-        np.copyto(beneath, labels.take(nearest), where=level <= WAIST)
+        to_cloth = distance_to(upper)
+        # The edges of an open jacket run up and down.
+        np.copyto(beneath, spread_along(labels, upper, 0), where=level <= WAIST)
         # Hair more often hides a collar than a bare shoulder, but above the collar is the neck.
         to_skin = distance_to(visible & (labels == Label.SKIN))
         beneath[(3 * to_skin + 0.01 * metre < to_cloth) | (level < -1.03)] = Label.SKIN

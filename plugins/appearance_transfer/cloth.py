@@ -150,7 +150,9 @@ def _swatch(order: _Order, metre: float) -> Swatch | None:
         slice(outer.start + part.start, outer.start + part.stop)
         for outer, part in zip(piece.area, inner, strict=True)
     )
-    mask = wanted & (distance <= FRINGE + 3)
+    # That smears a weave, and in a notch it reads what lay there. Beside a gap, quilting is better.
+    gaps = wanted & ((distance > FRINGE + 3) | ~read_at(grown(clean | beside | clear, FRINGE), at))
+    mask = wanted & (clean | ~grown(gaps, FRINGE + 3))
     if not mask.any():
         return None
     return Swatch(

@@ -41,6 +41,8 @@ def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
     shin, metre = target.skeleton.bones[LEGS[side][1]], target.figure.metre
     ours, pair = _shape(target, side), [_shape(source, each) for each in (0, 1)]
     largest = max((shape.area for shape in pair if shape), default=1)
+    beside = target.skeleton.bones[LEGS[1 - side][1]].end - shin.end
+    inward = np.tanh(beside @ shin.across / (SIDEWAYS * metre))
 
     def cost(other: int, flip: int) -> float:
         theirs, mirror = pair[other], np.diag([1, flip])
@@ -51,6 +53,8 @@ def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
         if ours:
             total += 0.3 * np.abs(mirror @ theirs.centre - ours.centre).sum()
             total += np.abs(mirror @ theirs.spread @ mirror - ours.spread).sum()
+            # A toe turned further out than the wearer's looks natural, and one turned in does not.
+            total += 0.5 * max(inward * (flip * theirs.centre[1] - ours.centre[1]), 0)
         return total
 
     other, flip = min(((o, f) for o in (side, 1 - side) for f in (1, -1)), key=lambda c: cost(*c))
@@ -62,8 +66,10 @@ def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
         squeeze = mirror @ np.diag(np.sqrt(np.diag(unlike).clip(0)).clip(*SQUEEZE))
         linear = their_shin.frame.T @ squeeze @ shin.frame * zoom
         # Sole on sole, so that it stands on the ground; and ankle on ankle, where both show.
+        by_middle = None in (ours.ankle, theirs.ankle)
+        by_middle &= abs(flip * theirs.centre[1] - ours.centre[1]) < SIDEWAYS
         here, there = (
-            (shape.sole, shape.centre[1] if None in (ours.ankle, theirs.ankle) else shape.ankle)
+            (shape.sole, shape.centre[1] if by_middle else shape.ankle or 0)
             for shape in (ours, theirs)
         )
         start = shin.end + np.array(here) @ shin.frame * metre
@@ -120,8 +126,6 @@ def _shape(pattern: Pattern, side: int) -> _Shape | None:
         return None
     across = leg[np.abs(leg[:, 0] + 0.02) < 0.015, 1]
     ankle = float(across.mean()) if len(across) and 0.3 * ANKLE < np.ptp(across) < ANKLE else None
-    if ankle is None and abs(foot[:, 1].mean()) > SIDEWAYS:  # its middle is far from its ankle
-        ankle = 0.0
     variances, axes = np.linalg.eigh(np.cov(foot.T))
     spread = axes @ np.diag(np.sqrt(variances + 1e-5)) @ axes.T
     return _Shape(foot.mean(axis=0), spread, len(foot), np.percentile(foot[:, 0], 98), ankle)

@@ -65,7 +65,7 @@ def warp_garments(
         piece = _carried(route.donor, route.to_source, source, ours, route.section, outline)
         return trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
 
-    routes = list(_routes(theirs, ours, pieces, correspondence))
+    routes = list(_routes(theirs, ours, pieces, correspondence, moved))
     warped = {piece.section: piece for piece in context.each(follow, routes)}
     for section in (*LEGS[0], *LEGS[1]):
         warped[section] = bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
@@ -87,11 +87,15 @@ class _Route(NamedTuple):
 
 
 def _routes(
-    source: Pattern, target: Pattern, pieces: dict[Section, Piece], match: Correspondence
+    source: Pattern,
+    target: Pattern,
+    pieces: dict[Section, Piece],
+    match: Correspondence,
+    moved: frozenset[Label],
 ) -> Iterator[_Route]:
     theirs, ours = source.skeleton, target.skeleton
     zoom = source.figure.metre / target.figure.metre
-    trunk = trunk_map(source, target, match, zoom)
+    trunk = trunk_map(source, target, match, zoom, moved)
     yield _Route(Section.TRUNK, pieces[Section.TRUNK], trunk)
     yield _Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours))
     for side in (0, 1):

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from wearwhere.core.imaging import Area, area_around, closed, grown, spread_nearest, spread_smoothly
-from wearwhere.core.imaging.quilt import Quilt, plan_quilt
+from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.labels import ALL_SKIN, among
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
+from wearwhere.plugins.appearance_transfer.panels import panels
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 LEVEL = 0.7  # stripes, hems and light all run across a garment
 DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
-WEAVE = 2.5  # levels of detail under which cloth is plain
 INK, ALL_OVER = 36, 0.4  # levels by which a mark stands out; a share of the cloth
 
 
@@ -27,7 +27,7 @@ def continued(
 ) -> np.ndarray:
     """`colours` (H, W, 3) uint8 with each garment's `real` ones spread into its part of `hole`."""
     guess = colours.copy()
-    for area, missing, donors in _gaps(hole, real, labels):
+    for area, missing, donors in _gaps(colours, hole, real, labels):
         spread = spread_smoothly(colours[area], donors) if donors.any() else fallback[area]
         cv2.copyTo(spread.astype(np.uint8), missing.view(np.uint8), guess[area])
     return guess
@@ -44,38 +44,29 @@ def invent(
 ) -> None:
     """Paint `hole`. Skin is the `guess` itself, and cloth follows it as far as `trust`, 0 to 1."""
     skin = hole & among(labels, ALL_SKIN)
-    for area, missing, donors in _gaps(hole & ~skin, real, labels):
+    for area, missing, donors in _gaps(guess, hole & ~skin, real, labels):
         reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
-        own = spread_nearest(guess[area], missing | donors)
+        blurred = grown((hole & ~skin)[area] & ~missing, 3)  # with the next cloth, in the guess
+        own = spread_nearest(guess[area], (missing & ~blurred) | donors)
         donors = donors & ~_print_on(own, donors)
         colours, full = canvas.enlarged(area, own).copy(), canvas.under(area)
         for radius in BLOCK_RADII:
             if quilt := plan_quilt(
-                own, reach & ~real[area], donors, grid, radius, seed, LEVEL, trust
+                own, reach & ~real[area], donors, grid, radius, seed, LEVEL, trust, cloth=True
             ):
                 window = canvas.window.part(full)
                 quilt.draw(canvas.pixels[full], colours, grid.carry(reach, window), window)
-                steps = canvas.enlarged(area, _steps(quilt, own, reach))
+                steps = canvas.enlarged(area, quilt.tiling(own, reach))
                 colours = cv2.subtract(colours, steps, dtype=cv2.CV_8U)
                 break
-        canvas.lay_cloth(area, colours, missing)
+        # Over the rim of the real cloth, or another's overhang would show in the join.
+        canvas.lay_cloth(
+            area, colours, missing | (grown(missing, 2) & grown(donors, 1) & real[area])
+        )
     if skin.any():
         area = area_around(skin, 2 * OVERHANG)
         colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
         canvas.lay_skin(area, canvas.enlarged(area, colours), skin[area])
-
-
-def _steps(quilt: Quilt, guess: np.ndarray, where: np.ndarray) -> np.ndarray:
-    """Levels (H, W, 3) by which plain blocks leave the `guess`. They would show as tiles."""
-    smooth = cv2.GaussianBlur(guess, (0, 0), 1.2)
-    weave = cv2.blur(cv2.absdiff(guess, cv2.blur(guess, (7, 7))), (7, 7))
-    tiles, woven = smooth.copy(), weave.copy()
-    quilt.draw(smooth, tiles, where, quilt.grid)
-    quilt.draw(weave, woven, where, quilt.grid)
-    plain = (
-        2 - cv2.blur(cv2.cvtColor(woven, cv2.COLOR_RGB2GRAY), (5, 5)) / np.float32(WEAVE)
-    ).clip(0, 1)
-    return cv2.subtract(tiles, smooth, dtype=cv2.CV_32F) * plain[..., None]
 
 
 def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
@@ -89,9 +80,9 @@ def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
 
 
 def _gaps(
-    hole: np.ndarray, real: np.ndarray, labels: np.ndarray
+    colours: np.ndarray, hole: np.ndarray, real: np.ndarray, labels: np.ndarray
 ) -> Iterator[tuple[Area, np.ndarray, np.ndarray]]:
-    """For each label in `hole`: an area, and in it the hole and the real pixels to fill it from."""
+    """For each cloth in `hole`: an area, and in it the hole and the real pixels to fill it from."""
     for label in np.flatnonzero(np.bincount(labels[hole])):
         missing, donors = hole & (labels == label), real & (labels == label)
         if np.count_nonzero(donors) < LEAST_DONORS:
@@ -99,4 +90,6 @@ def _gaps(
         area = area_around(missing, DONOR_REACH)
         if np.count_nonzero(donors[area]) < 4 * LEAST_DONORS:
             area = area_around(missing | donors, 2 * OVERHANG)
-        yield area, missing[area], grown(donors[area], -1)
+        for gap, cloth in panels(colours[area], missing[area], grown(donors[area], -1)):
+            if gap.any():
+                yield area, gap, cloth

@@ -10,19 +10,21 @@ from wearwhere.core.imaging import (
     Layer,
     Window,
     area_around,
+    closed,
     crisp_alpha,
     grown,
     opened,
     spread_nearest,
+    touching,
     without_specks,
 )
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
-from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, Labels, among
 from wearwhere.hooks.people import Face
 from wearwhere.hooks.synthesis import unfringed
 from wearwhere.plugins.appearance_transfer.cloth import OVERHANG
-from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, wisps
 from wearwhere.plugins.appearance_transfer.shading import contact_shadows
 from wearwhere.plugins.appearance_transfer.skin import SEAM
 
@@ -44,7 +46,7 @@ for _number, _labels in enumerate(LAYERS.values(), 1):
 SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 TUCK, STRANDS = 3, 6  # working pixels that a kept thing's real edge may lie in or past its label
-LEFT_BEHIND, HEELS, SPECK = 0.05, 0.018, 0.02  # metres
+LEFT_BEHIND, HEELS, SPECK, CHINK, HEM = 0.05, 0.018, 0.02, 0.02, 0.08  # metres
 
 
 class Cutter:
@@ -77,7 +79,26 @@ class Cutter:
         heels = (
             grown(self._taken_off & (target.labels == Label.SHOES), HEELS * target.metre) & scenery
         )
-        return self._removed | heels | lookalikes(target.pixels, self._removed, scenery, reach)
+        gone = (
+            self._removed
+            | heels
+            | (
+                closed(
+                    self._taken_off & among(target.labels, (Label.BOTTOM, Label.SHOES)),
+                    CHINK * target.metre,
+                )
+                & scenery
+            )
+        )
+        gone |= lookalikes(target.pixels, self._removed, scenery, reach)
+        marks = grown(wisps(target.pixels, self._taken_off, scenery, 2 * reach), 2) & scenery
+        gone |= marks & ~touching(marks, grown(self.kept, 6))  # a lead in hand, or a stray hair
+        # A hem that nearly touches the ground leaves it dark.
+        hems = self._taken_off & among(target.labels, GARMENTS)
+        hems[
+            : max(round(target.project(target.fit.vertices)[:, 1].max() - HEM * target.metre), 0)
+        ] = False
+        return gone | shadows(target.pixels, hems, scenery, 1.5 * reach) if hems.any() else gone
 
     @cached_property
     def people(self) -> np.ndarray:

@@ -18,6 +18,7 @@ from wearwhere.core.imaging import (
 )
 
 SHADED = 0.72  # of the light
+FAINT, CALM = 14, 3  # levels
 BINS, RARE = 16, 0.04  # of each channel; a share of the cloth
 
 
@@ -41,6 +42,32 @@ def lookalikes(
     # What runs on to the limit is a shadow, a kerb or a stripe, not a scrap.
     alike &= ~touching(alike, distance > reach - 2)
     found[area] = touching(alike, grown(thing, 2))
+    return found
+
+
+def wisps(pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: float) -> np.ndarray:
+    """Thin marks on a calm `ground`, within `reach` of `thing`, that lean toward its colour."""
+    found = np.zeros_like(thing)
+    inner = grown(thing, -2)
+    if not inner.any() or not ground.any():
+        return found
+    area = area_around(thing, 2 * reach)
+    pixels, ground = pixels[area], ground[area] & ~grown(thing[area], 2)
+    nearest, distance = nearest_in(inner[area])
+    beside = ground & (distance < reach)
+    # Halved, since a wide median is slow.
+    usual = cv2.medianBlur(spread_nearest(pixels[::2, ::2], ground[::2, ::2]), 5)
+    usual = cv2.resize(usual, pixels.shape[1::-1])
+    unlike = cv2.cvtColor(cv2.absdiff(pixels, usual), cv2.COLOR_RGB2GRAY)
+    busy = mean_nearby(unlike, ground & ~beside, reach)
+    edges = cv2.morphologyEx(
+        cv2.cvtColor(usual, cv2.COLOR_RGB2GRAY), cv2.MORPH_GRADIENT, np.ones((3, 3))
+    )
+    marks = beside & (unlike > FAINT + 6 * busy + edges) & (busy > 0) & (busy < CALM)
+    marks &= ~touching(marks, distance > reach - 2)
+    own = pixels.reshape(-1, 3).take(nearest[marks], axis=0)
+    mark, way = (each.astype(np.float32) - usual[marks] for each in (pixels[marks], own))
+    found[area][marks] = (mark * way).sum(axis=1) > 0.5 * (mark * mark).sum(axis=1)
     return found
 
 
@@ -90,6 +117,21 @@ def showing_through(
         own, theirs = (_shares(pixels[thin], pixels[each]) for each in (body, ground))
         found[area][thin] = theirs > 5 * own + RARE
     return opened(found, 1)
+
+
+def strands_of(
+    pixels: np.ndarray, hair: np.ndarray, ground: np.ndarray, reach: float
+) -> np.ndarray:
+    """Bits of `ground` within `reach` of `hair`, in colours that it has and `ground` has not."""
+    found, area = np.zeros_like(hair), area_around(hair, 3 * reach)
+    # Blurred, or a knit has every colour.
+    pixels, hair, ground = cv2.blur(pixels[area], (3, 3)), grown(hair[area], -2), ground[area]
+    near = ground & grown(hair, reach)
+    if near.any() and (far := ground & ~near).any():
+        own, theirs = (_shares(pixels[near], pixels[each]) for each in (hair, far))
+        found[area][near] = own > 6 * theirs + RARE
+        found[area] &= ~opened(found[area], reach / 4)  # wider, it is a collar
+    return without_specks(found, 4)
 
 
 def straps(pixels: np.ndarray, bag: np.ndarray, ground: np.ndarray, width: float) -> np.ndarray:

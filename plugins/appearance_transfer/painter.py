@@ -189,7 +189,8 @@ def _shade_behind(canvas: Canvas, swatch: Swatch, sections: np.ndarray, metre: f
     """A limb shades what it crosses. Two legs of one cloth would otherwise merge."""
     behind = among(sections[swatch.area], CROSSES.get(swatch.section, ()))
     if behind.any():
-        shadow = SHADE * softened(swatch.mask, SHADE_SOFTNESS * metre) * behind
+        shadow = SHADE * softened(swatch.mask, SHADE_SOFTNESS * metre)
+        shadow *= softened(behind, 0.002 * metre)
         if swatch.section in (arm[0] for arm in ARMS):  # at the shoulder the two are one surface
             shadow *= ramp(np.arange(len(shadow), dtype=np.float32) / len(shadow), 0.3, 0.7)
         black = np.zeros_like(canvas.pixels[canvas.under(swatch.area)])

@@ -7,7 +7,7 @@ import numpy as np
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
-from wearwhere.plugins.appearance_transfer.strays import part_feet, return_badges
+from wearwhere.plugins.appearance_transfer.strays import part_feet, return_badges, return_cuffs
 
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
@@ -79,6 +79,7 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     sections[person] = owner
     part_feet(sections, skeleton)
     return_badges(sections, skeleton)
+    return_cuffs(sections, skeleton)
     return sections
 
 

@@ -10,7 +10,12 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import assign_sections
-from wearwhere.plugins.appearance_transfer.trinkets import with_hem_shadows, without_trinkets
+from wearwhere.plugins.appearance_transfer.straps import with_straps
+from wearwhere.plugins.appearance_transfer.trinkets import (
+    with_hem_shadows,
+    with_trimmings,
+    without_trinkets,
+)
 
 LABELS = {
     "top": {Label.TOP, Label.OUTER, Label.SCARF},
@@ -41,11 +46,15 @@ def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
 
 
 def select(
-    context: Context, parts: tuple[str, ...], source: Figure, target: Figure, corrected: bool
+    context: Context,
+    parts: tuple[str, ...],
+    source: Figure,
+    target: Figure,
+    corrected: tuple[bool, bool],
 ) -> tuple[list[str], frozenset[Label], Figure, Figure]:
     """The parts that can move, their labels, and the figures with dresses divided if need be.
 
-    `corrected` is whether the target's labels are the user's own.
+    `corrected` is whether the source's labels, and the target's, are the user's own.
     """
     everything = "all" in parts
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
@@ -88,7 +97,8 @@ def select(
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
     if "accessories" not in moving:
-        target = without_trinkets(target, corrected)
+        source = source if corrected[0] else with_trimmings(source)
+        target = with_straps(without_trinkets(target, corrected[1]))
     return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
 
 

@@ -9,11 +9,12 @@ from wearwhere.plugins.appearance_transfer.lookalikes import (
     common_in,
     lookalikes,
     shadows,
+    strands_of,
     strangers,
     straps,
 )
 
-EDGE, ON_SKIN, WISP, ISLAND, STRAP = 0.007, 0.03, 0.06, 0.05, 0.05  # metres
+EDGE, ON_SKIN, WISP, ISLAND, STRAP, LOCKS = 0.007, 0.03, 0.06, 0.05, 0.05, 0.08  # metres
 
 
 class Stains:
@@ -25,6 +26,8 @@ class Stains:
         things = among(labels, lifted - GARMENTS | {Label.HANDS})
         clothes = among(labels, GARMENTS - lifted)
         found = lookalikes(figure.pixels, things, clothes, reach)
+        if Label.HAIR in lifted:
+            found |= strands_of(figure.pixels, labels == Label.HAIR, clothes, LOCKS * figure.metre)
         if Label.BAG in lifted:
             found |= straps(figure.pixels, labels == Label.BAG, clothes, STRAP * figure.metre)
         self._things = things & (labels != Label.FACE)  # any chin casts the same shadow

@@ -6,6 +6,9 @@ import numpy as np
 from wearwhere.core.imaging import (
     Area,
     area_around,
+    area_grid,
+    area_of,
+    box_around,
     distance_to,
     grown,
     opened,
@@ -15,10 +18,11 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.lookalikes import strangers
 
 BADGE, SHAFT = 0.07, 0.08  # metres into a sleeve; above the ankles
+CUFF, SLEEVE = 0.17, 0.04  # metres from the wrist; around it
 CARRIED, SNUG = 0.05, 0.025  # metres from the legs
 NARROWS, SHOE = 0.035, 0.03  # metres: half the widest neck between two shoes; from foot to leather
 LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
@@ -72,6 +76,28 @@ def return_badges(sections: np.ndarray, skeleton: Skeleton) -> None:
         own[grown(odd, 0.01 * metre) & sleeve & (skeleton.trunk_gap[area] < SNUG * metre)] = (
             Section.TRUNK
         )
+
+
+def return_cuffs(sections: np.ndarray, skeleton: Skeleton) -> None:
+    """Give a forearm the end of its sleeve, which would hang from the hem without it."""
+    figure, metre = skeleton.figure, skeleton.figure.metre
+    for _, forearm in ARMS:
+        wrist = skeleton.bones[forearm].end
+        area = area_of(box_around(wrist[None], 1.6 * CUFF * metre), sections.shape)
+        own, labels = sections[area], figure.labels[area]
+        sleeve = (own == forearm) & among(labels, (Label.TOP, Label.OUTER))
+        if sleeve.any():
+            cloth = (own == Section.TRUNK) & (labels == np.bincount(labels[sleeve]).argmax())
+            grid = area_grid(area)
+            far = cv2.magnitude(*cv2.split(grid - wrist)) > CUFF * metre
+            body = touching(opened(cloth, 0.12 * CUFF * metre), far)
+            loose = cloth & ~grown(body, 0.12 * CUFF * metre)
+            loose &= ~touching(loose, far)
+            if len(hand := grid[(own == forearm) & (labels == Label.HANDS)]):
+                # The sleeve runs on to the hand, however short the fit has made the arm.
+                start = hand[np.linalg.norm(hand - wrist, axis=1).argmin()]
+                loose |= cloth & (Bone.between(wrist, start, 0).gap(grid) < SLEEVE * metre)
+            own[touching(loose, grown(own == forearm, 3))] = forearm
 
 
 def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:

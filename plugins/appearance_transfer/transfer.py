@@ -41,7 +41,7 @@ def transfer(
         return subject, as_target(subject)
 
     def one_way(giver: tuple[Subject, Figure], wearer: tuple[Subject, Figure], steps: str) -> Edit:
-        corrected = wearer[0].corrected is not None
+        corrected = giver[0].corrected is not None, wearer[0].corrected is not None
         moving, moved, theirs, ours = select(context, parts, giver[1], wearer[1], corrected)
         outline = cut
         if cut == "auto":

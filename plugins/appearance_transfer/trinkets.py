@@ -1,15 +1,18 @@
-"""What goes with the target's old clothes: small things on them, and their shadows."""
+"""What goes with the clothes: small things on them, and their shadows."""
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
-from wearwhere.core.imaging import grown, specks, spread_nearest, touching
+from wearwhere.core.imaging import closed, grown, specks, spread_nearest, touching
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
 
 LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
+NARROW, MOST = 0.035, 0.8  # metres from its middle; a share
+CHEST = (Part.CHEST, Part.MIDDLE_SPINE, Part.NECK, Part.LEFT_COLLAR, Part.RIGHT_COLLAR)
 HEM_SHADOW, HANDLES = 0.05, 0.055  # metres
 
 
@@ -32,6 +35,27 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
     if not loose.any() or not beneath.any():
         return figure
     return replace(figure, labels=np.where(loose, spread_nearest(labels, beneath), labels))
+
+
+def with_trimmings(figure: Figure) -> Figure:
+    """With what lies on a source's chest, all surrounded by cloth, counted as that cloth.
+
+    A badge or a pendant looks better moved than painted out.
+    """
+    labels, chest = figure.labels, among(figure.raster.parts, CHEST)
+    left_out = (labels == 0) & closed(labels > 0, NARROW * figure.metre) & ~figure.unseen
+    left_out &= grown(figure.raster.mask, -NARROW / 2 * figure.metre)
+    trinkets, clothed = (labels == Label.ACCESSORIES) | (left_out & chest), among(labels, GARMENTS)
+    count, numbers = cv2.connectedComponents(grown(trinkets, 2).view(np.uint8))
+
+    def most(of: np.ndarray, are: np.ndarray) -> np.ndarray:
+        whole, part = (np.bincount(numbers[mask], minlength=count) for mask in (of, of & are))
+        return (part > MOST * whole).take(np.asarray(numbers, np.int32))
+
+    trimmings = trinkets & most(trinkets, chest) & most(~trinkets & (labels > 0), clothed)
+    if not trimmings.any():
+        return figure
+    return replace(figure, labels=np.where(trimmings, spread_nearest(labels, clothed), labels))
 
 
 def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:

@@ -11,9 +11,12 @@ from wearwhere.hooks.labels import GARMENTS, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import LEGS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, spline
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
+from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
 Span = tuple[np.ndarray, np.ndarray]  # a cross-section: its centre, and the way to its right end
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
+REACHES = (0.6, 1.0, 1.5, 2.0)  # in bones down the legs
+SHORTEST_TOP, LOWEST_HEM, MOST_LONGER = -0.55, 0.05, 1.35  # levels; times
 WIDTHS = (0.68, 1.75)  # least and most source cloth for each unit of target
 MOST_TURN = 0.25  # of the half width: how far the middle may slide
 MOST_SWING = 0.07  # metres for each bone down the legs
@@ -21,12 +24,15 @@ STRIDE = 0.7  # how much of the width that a stride gave the cloth is taken back
 STIFFNESS = 0.012
 
 
-def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: float) -> Map:
+def trunk_map(
+    source: Pattern, target: Pattern, match: Correspondence, zoom: float, moved: frozenset[Label]
+) -> Map:
     """`zoom` is the source's working pixels for each of the target's."""
     ours, theirs = target.skeleton, source.skeleton
     anchors, places = [], []
 
-    rings = [(_ring(ours, ring), _ring(theirs, ring)) for ring in RINGS]
+    longer = 1 if Label.BOTTOM in moved or Label.TOP not in moved else _lengthening(source, target)
+    rings = [(_ring(ours, ring), _ring(theirs, ring / longer)) for ring in RINGS]
     turn = _turn(rings, source, target, match)
 
     def tie(here: Span, there: Span, turned: float = 0) -> None:
@@ -45,7 +51,7 @@ def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: flo
     hips = np.hypot(*there[1]) + 1e-6
     natural = 0.5 * (np.hypot(*here[1]) / hips + 1 / zoom)
     swing, scale = 0.0, natural
-    for reach in (0.6, 1.0, 1.5, 2.0):
+    for reach in REACHES if longer == 1 else ():
         here, there = _legs(ours, reach), _legs(theirs, reach)
         own, legs = np.hypot(*here[1]), np.hypot(*there[1])
         if edges := _cloth_edges(source, *there):
@@ -58,6 +64,21 @@ def trunk_map(source: Pattern, target: Pattern, match: Correspondence, zoom: flo
         hung = here[0], here[1] * legs * scale / own
         tie(hung, (there[0] + swing * there[1] / legs, there[1]), turn * (1 - reach / 2))
     return spline(np.array(anchors), np.array(places), target.figure.metre, STIFFNESS)
+
+
+def _lengthening(source: Pattern, target: Pattern) -> float:
+    """How many times longer a top must be to meet the target's trousers, which are not invented."""
+    hems, midriff = [], False
+    for pattern in (source, target):
+        trunk, labels = pattern.sections == Section.TRUNK, pattern.figure.labels
+        levels = pattern.skeleton.level(np.argwhere(trunk)[:, ::-1])
+        worn = levels[among(labels[trunk], SLEEVED)]
+        hems.append(np.percentile(worn, 96) if len(worn) else -1)
+        bare = (labels[trunk] == Label.SKIN) & (levels > hems[-1] - 0.1)
+        midriff |= pattern is source and bare.sum() > 0.05 * len(worn)
+    if midriff or hems[0] < SHORTEST_TOP:
+        return 1
+    return float(np.clip((1 + min(hems[1], LOWEST_HEM)) / (1 + hems[0]), 1, MOST_LONGER))
 
 
 def _turn(

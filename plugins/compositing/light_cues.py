@@ -13,7 +13,7 @@ Values = TypeVar("Values", bound=np.ndarray)
 SAMPLES = 256
 TRANSFORM = 6  # the logs of three gains, of gamma and of saturation, and a lift
 LEVELS = np.array([0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99])
-SET_CUES, SKIN_CUES = 26, 3
+SET_CUES, SKIN_CUES = 35, 3
 CUES = 4 * SET_CUES + 2 * SKIN_CUES
 
 
@@ -50,7 +50,11 @@ def _of_set(colours: np.ndarray) -> np.ndarray:
     grey, tints = colours.mean(axis=-1), _tints(colours)
     ranks = (LEVELS * (grey.shape[-1] - 1)).astype(int)
     levels = np.sqrt(np.sort(grey)[..., ranks])
-    ends = np.sort(colours, axis=-2)[..., ranks[[0, 3, -1]], :]
+    ordered = np.sort(colours, axis=-2)
+    ends = ordered[..., ranks[[0, 3, -1]], :]
+    # A camera uses its whole range, so where a channel ends says what has been done to it since.
+    floor, ceiling = np.sqrt(ordered[..., 0, :]), ordered[..., -1, :]
+    piled = np.sqrt((colours > ceiling[..., None, :] - 0.01).mean(axis=-2))
     strength = np.hypot(tints[..., 0], tints[..., 1])
     neutral = np.exp(-((strength / 0.25) ** 2))
     casts = []
@@ -60,7 +64,16 @@ def _of_set(colours: np.ndarray) -> np.ndarray:
     colourful = np.sort(strength)[..., ranks[2:6]]
     present = np.ones_like(levels[..., :1])
     return np.concatenate(
-        [4 * levels - 2.5, 6 * tinted_ends, 10 * np.concatenate(casts, -1), 3 * colourful, present],
+        [
+            4 * levels - 2.5,
+            6 * tinted_ends,
+            10 * np.concatenate(casts, -1),
+            3 * colourful,
+            8 * floor - 1,
+            8 * ceiling - 7,
+            8 * piled - 1,
+            present,
+        ],
         -1,
     )
 

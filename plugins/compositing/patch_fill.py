@@ -7,8 +7,9 @@ from wearwhere.core import hookimpl
 from wearwhere.core.imaging import Photo, Window, grown, spread_smoothly
 from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.figures import Painting
+from wearwhere.plugins.compositing.bands import across_gaps
 
-BLOCK_RADIUS = 6
+BLOCK_RADIUS, LEVEL, TRUST = 6, 0.85, 0.3
 
 
 @hookimpl
@@ -19,12 +20,11 @@ def fill_background(
     scenery = ~grown(people, 3) & ~hole & photo.inside(grid)
     rim = grown(hole, 3) & ~hole & ~grown(people, 2) & photo.inside(grid)
     covered = grown(hole, 1) | rim
-    guess = spread_smoothly(small, scenery, hold=4).astype(np.uint8)
-    cv2.copyTo(small, scenery.view(np.uint8), guess)
+    guess = across_gaps(small, scenery)
 
     original = photo.pixels[window.slices]
     filled = grid.carry(guess, window, smooth=True, extend=True).copy()
-    quilt = plan_quilt(guess, covered & ~scenery, scenery, grid, BLOCK_RADIUS, seed, level=0.85)
+    quilt = plan_quilt(guess, covered & ~scenery, scenery, grid, BLOCK_RADIUS, seed, LEVEL, TRUST)
     if quilt and rim.any():
         quilt.draw(small, guess, covered, grid)
         quilt.draw(original, filled, grid.carry(covered, window), window)

@@ -49,9 +49,12 @@ def clothing_labels(context: Context, photo: Photo, person: Person, joints: Join
         (kinds[..., 0] + 1).astype(np.uint8) * mask, person.head.size * chances.window.scale
     )
     index = decide_finely(coarse, np.dstack([1 - own, scores]), chances.window, photo, window)
-    certainty = cv2.convertScaleAbs(chances.window.carry(own, window, smooth=True), alpha=255)
+    certainty, bag_chance = (
+        chances.window.carry(cv2.convertScaleAbs(chance, alpha=255), window, smooth=True)
+        for chance in (own, chances.labels[..., Label.BAG - 1])
+    )
     # The median takes away lone pixels that happened to have the other side's colour.
-    return Labels(cv2.medianBlur(index, 3), window, certainty)
+    return Labels(cv2.medianBlur(index, 3), window, certainty, bag_chance)
 
 
 @hookimpl

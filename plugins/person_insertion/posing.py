@@ -94,10 +94,10 @@ def _slack(figure: Figure) -> tuple[np.ndarray, float]:
     )
     edge = (figure.labels > 0) & grown(figure.labels == 0, 1) & ~grown(figure.unseen, 2)
     slack = np.full(len(Label), SKIN_SLACK, np.float32)
-    for label in GARMENTS | {Label.SHOES}:
+    for label in GARMENTS:
         off = gaps[(figure.labels == label) & edge & ((below < 0) | (label not in UPPER))]
         slack[label] = CLOTH + min(np.median(off) / figure.metre, MOST_SLACK) if len(off) else CLOTH
-    slack[[Label.HANDS, Label.ACCESSORIES]] = HAND_SLACK
+    slack[[Label.HANDS, Label.ACCESSORIES]], slack[Label.SHOES] = HAND_SLACK, MOST_SLACK
     hanging = edge & among(figure.labels, HANGING) & (below > 0.1 * figure.metre)
     return slack, float(np.percentile(gaps[hanging] / below[hanging], 80)) if hanging.any() else 0.0
 

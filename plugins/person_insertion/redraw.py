@@ -10,6 +10,7 @@ from wearwhere.core.imaging import (
     Layer,
     Window,
     crisp_alpha,
+    distance_to,
     grow_box,
     grown,
     intersect_boxes,
@@ -17,17 +18,20 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
-from wearwhere.hooks.figures import Painting
+from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
+from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.compose import person_layers
+from wearwhere.plugins.person_insertion.group import merged
 from wearwhere.plugins.person_insertion.head import faces_away
 from wearwhere.plugins.person_insertion.posing import Posed
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
 
 FILL_SIZE = 420
 HALO, STRANDS, SCENERY = 0.012, 0.022, 0.3  # metres around the old person
+SHADED = (0.15, 0.7)  # shares of the light
 RINGING = 4  # pixels to which compression spreads an edge
 SAME_WAY, OPPOSITE_WAYS = 40, 150  # degrees
 
@@ -54,9 +58,12 @@ def redraw(
             cv2.convertScaleAbs(new, alpha=255), person.window, smooth=True
         )
         person = replace(person, alpha=cv2.multiply(person.alpha, weight, scale=1 / 255))
-    layers = background + person_layers(
-        context, photo, person, None, subject.neighbours, target.fit.pixels_per_metre
-    )
+    metre, shadow = target.fit.pixels_per_metre, None
+    if not kept.any() and (depth := _shadow_depth(source)):
+        setting = Setting(photo, merged([], target.window), None, subject.person.head, metre)
+        shadow = context.call("shadow", person=person, setting=setting)
+        shadow = replace(shadow, alpha=cv2.convertScaleAbs(shadow.alpha, alpha=depth))
+    layers = background + person_layers(context, photo, person, shadow, subject.neighbours, metre)
 
     doubts = doubts_of_fits(source) | doubt_of_size(source, posed.head.zoom)
     turned = "the new pose shows a side of the person that their photo does not"
@@ -71,6 +78,18 @@ def redraw(
     context.step("pose", lambda: DISTINCT_COLOURS[target.raster.parts])
     context.step("result", lambda: edit.flattened().view(target.window))
     return edit
+
+
+def _shadow_depth(figure: Figure) -> float:
+    """From 0 to 1: how dark the ground is at their shoes. In a studio there may be no shadow."""
+    gaps = distance_to(figure.labels == Label.SHOES) / figure.metre
+    ground = (figure.labels == 0) & ~figure.unseen
+    near, far = ground & (gaps < HALO), ground & (gaps > STRANDS) & (gaps < 4 * STRANDS)
+    if not near.any() or not far.any():
+        return 0
+    grey = cv2.cvtColor(figure.pixels, cv2.COLOR_RGB2GRAY) + 1.0
+    lost = 1 - np.percentile(grey[near], 20) / np.percentile(grey[far], 70)
+    return float(np.interp(lost, SHADED, (0, 1)))
 
 
 def _without(context: Context, subject: Subject, posed: Posed, stays: np.ndarray) -> list[Layer]:

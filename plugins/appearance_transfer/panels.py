@@ -1,0 +1,40 @@
+"""A garment of a dark and a light cloth, whose seam runs on through what was hidden."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import grown, opened, spread_nearest
+
+NEAR, NARROWEST = 20, 2  # working pixels from the gap; from a panel's middle
+APART, LEAST, SOLID = 85, 0.08, 0.8  # levels; two shares
+ALONG = 3  # times as far as a panel spreads across its seam
+
+
+def panels(
+    colours: np.ndarray, missing: np.ndarray, donors: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The masks `missing` and `donors` for each cloth. Blended, the two would be a grey smear."""
+    value, near = colours.max(axis=2), donors & grown(missing, NEAR)
+    if np.count_nonzero(near) < NEAR**2:
+        return [(missing, donors)]
+    light = value > cv2.threshold(value[near], 0, 1, cv2.THRESH_OTSU)[0]
+    sides = [donors & light, donors & ~light]
+    solid = [opened(side, NARROWEST) & near for side in sides]
+    if any(
+        core.sum() < max(LEAST * near.sum(), SOLID * (side & near).sum())
+        for core, side in zip(solid, sides, strict=True)
+    ) or (value[solid[0]].mean() - value[solid[1]].mean() < APART):
+        return [(missing, donors)]
+    seams = [
+        np.count_nonzero(np.diff(light, axis=axis) & np.delete(near, 0, axis)) for axis in (0, 1)
+    ]
+    lighter = spread_along(light.view(np.uint8), solid[0] | solid[1], int(seams[0] > seams[1]))
+    lighter = cv2.medianBlur(lighter, 9).view(bool)
+    return [(missing & own, side) for own, side in zip((lighter, ~lighter), sides, strict=True)]
+
+
+def spread_along(values: np.ndarray, known: np.ndarray, axis: int) -> np.ndarray:
+    """As `spread_nearest`, for `values` (H, W), but mostly along one `axis`."""
+    lines = np.arange(0, values.shape[axis], ALONG)
+    spread = spread_nearest(values.take(lines, axis), known.take(lines, axis))
+    return np.where(known, values, spread.take(np.arange(values.shape[axis]) // ALONG, axis))

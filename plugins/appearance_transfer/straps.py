@@ -1,0 +1,72 @@
+"""The strap of a shoulder bag is too thin for the labels. Without it, the bag would float."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import area_around, grown, touching, without_specks
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.hooks.poses import SHOULDERS
+from wearwhere.plugins.appearance_transfer.fields import read_at
+
+# Metres: a bag's side; the least strap; from its middle to beside it; its width; its sag.
+LEAST_BAG, SHORTEST, BESIDE, WIDTH, SAG = 0.09, 0.12, 0.018, 0.011, 0.015
+ABOVE_JOINTS = 0.055  # metres from the shoulders' joints to their top
+STEPS, STARTS, ENDS = 24, 24, 64
+CLEAR, PLAIN = 7, 32  # levels by which it stands out: the least on average, and the most that count
+DOUBT = 16  # of 255: the chance of being a bag from which a pixel counts in full
+
+
+def with_straps(figure: Figure) -> Figure:
+    """With the likeliest line from each bag to a shoulder counted as bag, if it is plain to see."""
+    if figure.bag_chance is None:
+        return figure
+    labels, metre = figure.labels.copy(), figure.metre
+    bags = without_specks(labels == Label.BAG, (LEAST_BAG * metre) ** 2)
+    clothed = among(labels, GARMENTS)
+    shoulders = figure.project(figure.fit.keypoints[SHOULDERS]) - (0, ABOVE_JOINTS * metre)
+    count, numbers = cv2.connectedComponents(touching(bags, grown(clothed, 2)).view(np.uint8))
+    for number in range(1, count):
+        bag = numbers == number
+        rows, columns = area_around(bag)
+        if rows.start < shoulders[:, 1].max() + SHORTEST * metre:
+            continue
+        across = np.linspace(columns.start, columns.stop - 1, STARTS).astype(int)
+        starts = np.column_stack([across, bag[:, across].argmax(axis=0)])
+        line = _clearest(
+            _evidence(figure, figure.bag_chance, clothed),
+            clothed,
+            starts,
+            np.linspace(shoulders[0], shoulders[1], ENDS),
+            metre,
+        )
+        if line is not None:
+            strap = np.zeros_like(labels)
+            cv2.polylines(strap, [line.round().astype(np.int32)], False, 1, round(WIDTH * metre))
+            labels[(strap > 0) & among(labels, GARMENTS | {Label.SKIN})] = Label.BAG
+    return replace(figure, labels=labels)
+
+
+def _evidence(figure: Figure, chance: np.ndarray, clothed: np.ndarray) -> np.ndarray:
+    """Levels by which each pixel is unlike both its sides, as far as it may be a bag's."""
+    pixels, reach = cv2.blur(figure.pixels, (2, 3)), round(BESIDE * figure.metre)
+    left, right = (cv2.absdiff(pixels, np.roll(pixels, n, axis=1)) for n in (reach, -reach))
+    bands = cv2.transform(cv2.min(left, right), np.full((1, 3), 1 / 3))
+    bands -= np.minimum(bands, np.uint8(np.median(bands[clothed])))
+    return cv2.multiply(bands, np.minimum(chance, DOUBT), scale=1 / DOUBT)
+
+
+def _clearest(
+    evidence: np.ndarray, clothed: np.ndarray, starts: np.ndarray, ends: np.ndarray, metre: float
+) -> np.ndarray | None:
+    """Points (STEPS, 2) from one of `starts` to one of `ends`."""
+    share = np.linspace(0, 1, STEPS)[:, None]
+    bows = np.array([-1, 0, 1])[:, None, None] * 4 * share * (1 - share) * (SAG * metre, 0)
+    lines = starts[:, None, None] + share * (ends[:, None] - starts[:, None, None])
+    lines = (lines[:, :, None] + bows).reshape(-1, STEPS, 2).astype(np.float32)
+    seen = read_at(clothed, lines)  # hair or an arm may hide some of it
+    strengths = np.sqrt(read_at(evidence, lines).clip(0, PLAIN) * seen)
+    scores = (strengths.sum(axis=1) / (seen.sum(axis=1) + STEPS / 6)) ** 2
+    return lines[scores.argmax()] if scores.max() > CLEAR else None
