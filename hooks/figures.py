@@ -1,6 +1,6 @@
 """What passes between the stages that dress one person in another's clothes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from wearwhere.core.imaging import (
     crisp_alpha,
     grown,
     opened,
+    spread_nearest,
     touching,
     without_specks,
 )
@@ -77,6 +78,12 @@ class Figure:
     def kept_in(self, layout: np.ndarray, moved: frozenset[Label]) -> np.ndarray:
         """Where this person keeps their own pixels, once they wear `layout` (H, W)."""
         return (layout == self.labels) & (layout > 0) & ~among(layout, moved)
+
+    def absorbing(self, where: np.ndarray, into: np.ndarray) -> "Figure":
+        """With each pixel of the mask `where` labelled as the nearest of the mask `into`."""
+        if not where.any():
+            return self
+        return replace(self, labels=np.where(where, spread_nearest(self.labels, into), self.labels))
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """Points in the fit's space (..., 3) on the working grid."""

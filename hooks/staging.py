@@ -13,7 +13,9 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.mending import mended, with_doubtful_bags, without_cloth_in_hair, without_holes
+from wearwhere.hooks.mending import mended
+from wearwhere.hooks.mending.body import without_cloth_in_hair
+from wearwhere.hooks.mending.clothes import with_doubtful_bags, without_holes
 from wearwhere.hooks.subjects import Subject
 
 WORKING_SIZE = 600

@@ -41,7 +41,7 @@ class Figure:
 
     def draw(self, index: np.ndarray, crop: Window, grid: Window) -> np.ndarray:
         """A map of the subject's photo, on another `grid` over the crop."""
-        matrix = grid.matrix @ np.linalg.inv(crop.matrix) @ self.matrix
+        matrix = grid.matrix @ crop.inverse @ self.matrix
         return cv2.warpAffine(index, matrix[:2], (grid.width, grid.height), flags=cv2.INTER_NEAREST)
 
     def head(self, subject: Subject) -> Head:

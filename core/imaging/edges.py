@@ -30,7 +30,7 @@ def decide_finely(
     `chances` (h, w, K), in any unit, is how likely each value was before colour was heard.
     """
     doubtful = window.carry(borders(index), to)
-    to_coarse = window.matrix @ np.linalg.inv(to.matrix)
+    to_coarse = window.matrix @ to.inverse
     step = max(0.8 * to.scale / window.scale, 1.0)
     return _decide(window.carry(index, to), doubtful, photo.view(to), chances, to_coarse, step)
 

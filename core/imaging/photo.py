@@ -83,7 +83,7 @@ class Photo:
         `matrix` (3, 3) takes photo points to the view's points.
         """
         pixels, window = self.reduced(math.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
-        to_view = matrix @ np.linalg.inv(window.matrix)
+        to_view = matrix @ window.inverse
         return cv2.warpAffine(pixels, to_view[:2], size, borderValue=OUTSIDE_GREY)
 
     def view(self, window: Window) -> np.ndarray:

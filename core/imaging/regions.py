@@ -18,7 +18,9 @@ def grown(mask: np.ndarray, radius: float) -> np.ndarray:
     if radius < 0:
         return ~grown(~mask, -radius)
     if radius > 8:
-        return distance_to(mask) <= radius
+        area, wider = area_around(mask, radius + 1), np.zeros(mask.shape, bool)
+        wider[area] = distance_to(mask[area]) <= radius
+        return wider
     side = 2 * round(radius) + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
     return cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), disc).view(bool)
@@ -68,11 +70,14 @@ def mean_nearby(values: np.ndarray, mask: np.ndarray, radius: float) -> np.ndarr
 
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The connected regions of `mask` that hold a pixel of `seeds`."""
-    count, regions = cv2.connectedComponents(mask.view(np.uint8))
-    wanted = np.zeros(count, bool)
-    numbers = np.asarray(regions, np.int32)
-    wanted[numbers[seeds & mask]] = True
-    return wanted.take(numbers)
+    seeds, found = seeds & mask, np.zeros(mask.shape, bool)
+    if seeds.any():
+        area = area_around(mask)
+        count, regions = cv2.connectedComponents(mask[area].astype(np.uint8))
+        wanted, numbers = np.zeros(count, bool), np.asarray(regions, np.int32)
+        wanted[numbers[seeds[area]]] = True
+        found[area] = wanted.take(numbers)
+    return found
 
 
 def nearest_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

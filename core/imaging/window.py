@@ -118,6 +118,13 @@ class Window:
         return np.array([[sx, 0, (0.5 - x) * sx - 0.5], [0, sy, (0.5 - y) * sy - 0.5], [0, 0, 1]])
 
     @property
+    def inverse(self) -> np.ndarray:
+        """The affine map (3, 3) from window points to photo points."""
+        x, y, width, height = self.box
+        sx, sy = width / self.width, height / self.height
+        return np.array([[sx, 0, x + (sx - 1) / 2], [0, sy, y + (sy - 1) / 2], [0, 0, 1]])
+
+    @property
     def slices(self) -> Area:
         """The rows and columns of the photo under a whole-pixel box that lies inside it."""
         x, y, width, height = (round(value) for value in self.box)
@@ -148,7 +155,7 @@ class Window:
 
     def to_photo(self, points: np.ndarray) -> np.ndarray:
         """Window points (..., 2) as photo points."""
-        return transform_points(np.linalg.inv(self.matrix), points)
+        return transform_points(self.inverse, points)
 
     def box_of(self, mask: np.ndarray) -> Box:
         """The photo's box around the set pixels of `mask`, which lies on this grid."""
@@ -174,11 +181,11 @@ class Window:
         if to == self:
             return array
         if smooth and array.dtype != bool:
-            matrix = (to.matrix @ np.linalg.inv(self.matrix))[:2]
+            matrix = (to.matrix @ self.inverse)[:2]
             border = cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT
             return cv2.warpAffine(array, matrix, (to.width, to.height), borderMode=border)
         # OpenCV's nearest breaks a tie by how many threads were free, so runs would differ.
-        back = self.matrix @ np.linalg.inv(to.matrix)
+        back = self.matrix @ to.inverse
         for axis in (1, 0) if to.height > self.height else (0, 1):
             step, start = back[1 - axis, [1 - axis, 2]]
             nearest = np.floor(step * np.arange(to.shape[axis]) + start + 0.500001).astype(np.intp)

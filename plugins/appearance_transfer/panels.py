@@ -1,5 +1,7 @@
 """A garment of a dark and a light cloth, whose seam runs on through what was hidden."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -14,7 +16,7 @@ def panels(
     colours: np.ndarray, missing: np.ndarray, donors: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The masks `missing` and `donors` for each cloth. Blended, the two would be a grey smear."""
-    value, near = colours.max(axis=2), donors & grown(missing, NEAR)
+    value, near = reduce(cv2.max, cv2.split(colours)), donors & grown(missing, NEAR)
     if np.count_nonzero(near) < NEAR**2:
         return [(missing, donors)]
     light = value > cv2.threshold(value[near], 0, 1, cv2.THRESH_OTSU)[0]

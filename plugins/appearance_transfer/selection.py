@@ -59,10 +59,7 @@ def select(
     everything = "all" in parts
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
     named = [part for part in LABELS if part in wanted and (part != "outer" or "top" not in wanted)]
-    divided = _divided(source), _divided(target)
-    areas, worn = (
-        np.bincount(f.labels.ravel(), minlength=len(Label)) / f.metre**2 for f in divided
-    )
+    areas, worn = _areas(source), _areas(target)
     moving = []
     for part in named:
         least = LEAST_SMALL_AREA if part == "accessories" else LEAST_AREA
@@ -92,7 +89,7 @@ def select(
     if "top" in moving and "bottom" in moving:
         moved |= {Label.DRESS}
     else:
-        source, target = divided
+        source, target = _divided(source), _divided(target)
     if "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA:
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
@@ -118,6 +115,16 @@ def _looseness(figure: Figure, kinds: list[Label]) -> float:
 
 def _expanded(part: str) -> tuple[str, ...]:
     return OUTFIT if part == "outfit" else (part,)
+
+
+def _areas(figure: Figure) -> np.ndarray:
+    """Square metres of each label, with a dress as a top above the waist and a skirt below."""
+    labels = figure.labels[::2, ::2].copy()
+    dress = labels == Label.DRESS
+    if dress.any():
+        below = Skeleton(figure).level(2 * np.argwhere(dress)[:, ::-1]) > WAIST
+        labels[dress] = np.where(below, Label.SKIRT, Label.TOP)
+    return np.bincount(labels.ravel(), minlength=len(Label)) * (2 / figure.metre) ** 2
 
 
 def _divided(

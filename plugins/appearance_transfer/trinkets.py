@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import closed, grown, specks, spread_nearest, touching
+from wearwhere.core.imaging import closed, grown, specks, touching
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
 from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
@@ -32,9 +32,7 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
         loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
     loose |= specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
     beneath = among(labels, GARMENTS | BARE) & ~loose
-    if not loose.any() or not beneath.any():
-        return figure
-    return replace(figure, labels=np.where(loose, spread_nearest(labels, beneath), labels))
+    return figure.absorbing(loose, beneath)
 
 
 def with_trimmings(figure: Figure) -> Figure:
@@ -53,9 +51,7 @@ def with_trimmings(figure: Figure) -> Figure:
         return (part > MOST * whole).take(np.asarray(numbers, np.int32))
 
     trimmings = trinkets & most(trinkets, chest) & most(~trinkets & (labels > 0), clothed)
-    if not trimmings.any():
-        return figure
-    return replace(figure, labels=np.where(trimmings, spread_nearest(labels, clothed), labels))
+    return figure.absorbing(trimmings, clothed)
 
 
 def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:
@@ -66,9 +62,7 @@ def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:
     for label in {Label.BOTTOM, Label.SKIRT, Label.LEGS} - moved:
         if (below := (labels == label) & above).any():
             shaded |= shadows(figure.pixels, hems, below, HEM_SHADOW * figure.metre)
-    if not shaded.any():
-        return figure
-    return replace(figure, labels=np.where(shaded, spread_nearest(labels, hems), labels))
+    return figure.absorbing(shaded, hems)
 
 
 def without_ankles(figure: Figure) -> Figure:

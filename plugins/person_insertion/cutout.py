@@ -45,7 +45,7 @@ def cut_out(
     x, y = (zoom * (np.array(lifted.box[:2]) - 0.5) + shift + 0.5).tolist()
     placed = Window((x, y, zoom * lifted.box[2], zoom * lifted.box[3]), lifted.width, lifted.height)
     window = Window.over(intersect_boxes(placed.box, frame))
-    matrix = (window.matrix @ np.linalg.inv(placed.matrix))[:2]
+    matrix = (window.matrix @ placed.inverse)[:2]
     soften = 0.45 * math.sqrt(max(placed.scale**2 - 1.3, 0))
 
     def resampled(values: np.ndarray) -> np.ndarray:

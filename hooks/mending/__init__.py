@@ -1,0 +1,21 @@
+"""Correcting the labels that would do harm in a move."""
+
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.mending import body, clothes
+
+
+def mended(figure: Figure) -> Figure:
+    for mend in (
+        clothes.printed_faces_as_cloth,
+        clothes.with_one_lower_garment,
+        clothes.with_trouser_legs,
+        clothes.carried_coat_as_bag,
+        clothes.with_whole_boots,
+        body.with_covered_head,
+        body.glasses_as_face,
+        body.with_clean_chin,
+        body.with_whole_hands,
+        body.hands_from_the_wrist,
+    ):
+        figure = mend(figure)
+    return figure

@@ -1,0 +1,119 @@
+"""Correcting the labels of the head and the hands, which a move must not cover or take along."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import (
+    area_around,
+    area_grid,
+    closed,
+    grown,
+    nearest_in,
+    opened,
+    specks,
+    touching,
+)
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
+from wearwhere.hooks.people import Joint
+
+LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
+LARGEST_HAND = 0.14  # metres a side
+FOREARM, WRIST = 0.06, 0.06  # metres from each
+
+
+def without_cloth_in_hair(figure: Figure) -> Figure:
+    """Between locks, cloth is too dark to tell by its brightness, but it keeps its hue."""
+    hair, reach = figure.labels == Label.HAIR, LOCKS * figure.metre
+    area = area_around(hair, reach / 2)
+    labels, hair = figure.labels.copy(), hair[area]
+    cloth = grown(among(labels[area], GARMENTS), -2)
+    if not cloth.any():
+        return figure
+    nearest, distance = nearest_in(cloth)
+    if not (clear := hair & (distance > reach)).any():
+        return figure
+    logs = cv2.log(cv2.blur(figure.pixels[area], (3, 3)) + np.float32(20))
+    hues = cv2.transform(logs, np.array([[1.0, -1, 0], [0, -1, 1]]))
+    theirs = cv2.blur(hues, (5, 5)).reshape(-1, 2).take(nearest, axis=0)
+    from_hair, from_cloth = (
+        cv2.magnitude(*cv2.split(hues - own)) for own in (np.median(hues[clear], axis=0), theirs)
+    )
+    usual = max(np.percentile(from_hair[clear], 97), LEAST_HUE)
+    found = hair & ~clear & (from_hair > usual) & (from_cloth < from_hair)
+    found = touching(closed(found, 1) & hair, grown(cloth, 4))
+    labels[area][found] = labels[area].take(nearest)[found]
+    return replace(figure, labels=labels)
+
+
+def with_covered_head(figure: Figure) -> Figure:
+    """With a hood or headscarf as headwear: changing clothes never uncovers someone's head."""
+    metre, keypoints = figure.metre, figure.project(figure.fit.keypoints)
+    area = area_around(figure.raster.parts == Part.HEAD, 0.1 * metre)
+    labels, head = figure.labels[area], figure.raster.parts[area] == Part.HEAD
+    eyes = keypoints[[Joint.LEFT_EYE, Joint.RIGHT_EYE]].mean(axis=0)
+    to_neck = figure.project(figure.fit.joints[Part.NECK.joint]) - eyes
+    down = (area_grid(area) - eyes) @ to_neck / (to_neck @ to_neck + 1e-6)
+    cloth, crown = (
+        among(labels, GARMENTS | {Label.HEADWEAR}),
+        grown(head, 0.03 * metre) & (down < 0),
+    )
+    cloth &= (labels == Label.HEADWEAR) | (figure.parts[area] <= Part.HEAD)  # not a raised sleeve
+    if (cloth & crown).sum() <= (labels[crown] == Label.HAIR).sum():
+        return figure
+    # A hat has hair or skin below it. Cloth that runs on from the crown is the same covering.
+    covering = np.zeros(figure.labels.shape, bool)
+    covering[area] = touching(cloth & (down < 1) & (figure.raster.parts[area] <= Part.HEAD), crown)
+    covering |= touching(figure.labels == Label.SCARF, grown(covering, 2))
+    return replace(figure, labels=np.where(covering, np.uint8(Label.HEADWEAR), figure.labels))
+
+
+def with_whole_hands(figure: Figure) -> Figure:
+    """The parser can split a hand between hand, arm and leg, and a sleeve would then cover half."""
+    hands = figure.labels == Label.HANDS
+    legs, largest = figure.labels == Label.LEGS, (LARGEST_HAND * figure.metre) ** 2
+    fingers = specks(legs, largest / 3)
+    skin = touching(hands | fingers | (figure.labels == Label.SKIN), hands)
+    whole = (skin & fingers) | specks(skin, largest)
+    whole |= skin & closed(hands, 0.025 * figure.metre)
+    return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))
+
+
+def hands_from_the_wrist(figure: Figure) -> Figure:
+    """It can also take a forearm for more hand, which no sleeve would cover."""
+    hands, labels = figure.labels == Label.HANDS, figure.labels.copy()
+    points, joints = np.argwhere(hands)[:, ::-1], figure.project(figure.fit.joints)
+    on_forearm, at_hand = np.zeros((2, len(points)), bool)
+    for side in SIDES:
+        elbow, wrist = (joints[Part[f"{side}_{name}"].joint] for name in ("FOREARM", "HAND"))
+        share = ((points - elbow) @ (wrist - elbow) / np.square(wrist - elbow).sum().clip(1)).clip(
+            0, 1
+        )
+        gaps = np.linalg.norm(points - elbow - share[:, None] * (wrist - elbow), axis=1)
+        on_forearm |= gaps < FOREARM * figure.metre
+        at_hand |= np.linalg.norm(points - wrist, axis=1) < WRIST * figure.metre
+        at_hand |= share == 1
+    labels[hands] = np.where(on_forearm & ~at_hand, Label.SKIN, Label.HANDS)
+    # Or a patch of a bare upper arm. A neighbour's hand there would be larger.
+    patches = specks(hands, (LARGEST_HAND * figure.metre / 2) ** 2)
+    patches &= among(figure.raster.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))
+    labels[touching(patches, grown(labels == Label.SKIN, 1))] = Label.SKIN
+    return replace(figure, labels=labels)
+
+
+def with_clean_chin(figure: Figure) -> Figure:
+    """Every pixel of a face is kept, so its specks on the neck would show through a new collar."""
+    face = figure.labels == Label.FACE
+    crumbs = face & ~opened(face, 2) & grown(figure.labels == Label.SKIN, 3)
+    return replace(figure, labels=np.where(crumbs, np.uint8(Label.SKIN), figure.labels))
+
+
+def glasses_as_face(figure: Figure) -> Figure:
+    """What is worn on the face goes with it: the eyes behind glasses cannot be invented."""
+    face, worn = figure.labels == Label.FACE, figure.labels == Label.ACCESSORIES
+    if not worn.any():
+        return figure
+    glasses = touching(worn, closed(face, 0.04 * figure.metre)) & grown(face, 0.04 * figure.metre)
+    return replace(figure, labels=np.where(glasses, np.uint8(Label.FACE), figure.labels))

@@ -1,0 +1,109 @@
+"""Correcting the labels of clothes and bags, where the fitted body shows them wrong."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import (
+    closed,
+    grown,
+    opened,
+    touching,
+)
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
+
+BAG_CHANCES = (0.08, 0.2)
+SAME_WAIST, PRINT, OFF_BODY = 0.05, 0.12, 0.06  # metres
+WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
+
+
+def without_holes(figure: Figure) -> Figure:
+    """A badge or a zip that the parser left out must go with the garment that it is on."""
+    worn = among(figure.labels, GARMENTS)
+    inside = closed(figure.labels > 0, 0.035 * figure.metre) | ~figure.things(figure.labels == 0)
+    inside &= grown(figure.raster.mask, -0.02 * figure.metre)
+    holes = inside & (figure.labels == 0) & ~figure.unseen
+    return figure.absorbing(touching(holes, grown(worn, 1)), worn)
+
+
+def with_doubtful_bags(figure: Figure) -> Figure:
+    """For a source. Cloth that is left behind can be continued, but a bag cannot be taken back."""
+    if figure.bag_chance is None:
+        return figure
+    possible, likely = (figure.bag_chance > 255 * chance for chance in BAG_CHANCES)
+    possible &= among(figure.labels, GARMENTS - {Label.BELT})
+    likely &= ~grown(figure.labels == Label.BAG, 3)  # every real bag has a halo of doubt
+    bags = possible & grown(touching(opened(possible, 2), likely), 8)
+    return replace(figure, labels=np.where(bags, np.uint8(Label.BAG), figure.labels))
+
+
+def printed_faces_as_cloth(figure: Figure) -> Figure:
+    """A face far from the head, and its hair, are a picture on the clothes."""
+    labels, head = figure.labels, grown(figure.raster.parts == Part.HEAD, 0.04 * figure.metre)
+    face, cloth = labels == Label.FACE, among(labels, GARMENTS)
+    printed = touching(face & ~touching(face, head), grown(cloth, 2))
+    if not printed.any():
+        return figure
+    real = head | grown(among(labels, (Label.BACKGROUND, Label.HANDS)), 1)
+    near = grown(printed, PRINT * figure.metre)
+    for own in (labels == label for label in (Label.HAIR, Label.SKIN, Label.ACCESSORIES)):
+        printed |= touching(own & ~touching(own, real), near)
+    return figure.absorbing(printed, cloth)
+
+
+def with_one_lower_garment(figure: Figure) -> Figure:
+    """No skirt starts below trousers, so the two are one garment, and the larger part names it."""
+    trousers, skirted = (
+        figure.labels == Label.BOTTOM,
+        among(figure.labels, (Label.DRESS, Label.SKIRT)),
+    )
+    if not trousers.any() or not skirted.any():
+        return figure
+    under = skirted & np.maximum.accumulate(trousers, axis=0)
+    over = trousers & np.maximum.accumulate(skirted[::-1], axis=0)[::-1]
+    # Nor does one hang beside them, from the same waist.
+    tops = [mask.any(axis=1).argmax() for mask in (trousers, skirted)]
+    if abs(tops[0] - tops[1]) < SAME_WAIST * figure.metre:
+        under, over = skirted, trousers
+    wrong, label = (over, Label.SKIRT) if under.sum() > over.sum() else (under, Label.BOTTOM)
+    return replace(figure, labels=np.where(wrong, np.uint8(label), figure.labels))
+
+
+def with_trouser_legs(figure: Figure) -> Figure:
+    """A dress or skirt with daylight between its two shins is a jumpsuit, or wide trousers."""
+    skirted = among(figure.labels, (Label.DRESS, Label.SKIRT))
+    joints = figure.project(figure.fit.joints)
+    knees, ankles = ([Part[f"{s}_{end}"].joint for s in SIDES] for end in ("SHIN", "FOOT"))
+    shins = np.linspace(joints[knees], joints[ankles], 12)[1:-2]
+    ladder = np.linspace(shins[:, 0], shins[:, 1], 21, dtype=np.float32)
+    rungs = cv2.remap(figure.labels, ladder, None, cv2.INTER_NEAREST)
+    parted = among(rungs[[0, -1]], (Label.DRESS, Label.SKIRT)).all(axis=0)
+    if not skirted.any() or (parted & (rungs == 0).any(axis=0)).mean() < 0.5:
+        return figure
+    skirted[: max(round(joints[Part.LOWER_SPINE.joint, 1]), 0)] = False
+    skirted &= figure.parts <= Part.HEAD
+    return replace(figure, labels=np.where(skirted, np.uint8(Label.BOTTOM), figure.labels))
+
+
+def carried_coat_as_bag(figure: Figure) -> Figure:
+    """A jacket that is on neither shoulder hangs over an arm."""
+    coat = figure.labels == Label.OUTER
+    chest = among(figure.raster.parts, (Part.CHEST, Part.LEFT_COLLAR, Part.RIGHT_COLLAR))
+    chest |= among(figure.raster.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))
+    if (coat & chest).sum() > WORN * (chest & among(figure.labels, GARMENTS)).sum():
+        return figure
+    carried = touching(coat, ~grown(figure.raster.mask, OFF_BODY * figure.metre))
+    return replace(figure, labels=np.where(carried, np.uint8(Label.BAG), figure.labels))
+
+
+def with_whole_boots(figure: Figure) -> Figure:
+    """Trousers do not start again halfway down a boot."""
+    shoes, trousers = figure.labels == Label.SHOES, figure.labels == Label.BOTTOM
+    knees = figure.project(figure.fit.joints[[Part.LEFT_SHIN.joint, Part.RIGHT_SHIN.joint]])
+    above = np.indices(shoes.shape)[0] < knees[:, 1].min()
+    cut_off = trousers & ~touching(trousers, above)
+    shafts = touching(cut_off, grown(shoes, 1) & np.maximum.accumulate(shoes, axis=0))
+    shafts &= ~touching(shafts, grown(among(figure.labels, GARMENTS) & ~trousers, 2))
+    return replace(figure, labels=np.where(shafts, np.uint8(Label.SHOES), figure.labels))
