@@ -211,7 +211,7 @@ plugins:
     hooks: [matte]
     thread_safe: true
   light-net:
-    about: A learned colour transform, then the scene's blur and grain
+    about: A learned colour transform, then the scene's light on skin, its blur and its grain
     module: wearwhere.plugins.compositing.light_network
     hooks: [harmonise_person]
     thread_safe: true

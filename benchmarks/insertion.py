@@ -43,7 +43,7 @@ def main(data: Path, out: Path) -> None:
         for person in three:
             after = Photo(host.run("insert", person=person, scene=group).image).pixels
             same, faces = (after == before).all(axis=2), faces_in(found)
-            uncovered.append((same[faces].all(), same[faces & (found.instances > 0)].all()))
+            uncovered.append(same[faces].all())
             pictures.append(after)
 
         height = round(len(before) * random.uniform(0.6, 0.9))
@@ -61,9 +61,11 @@ def main(data: Path, out: Path) -> None:
         theirs = found.instances[inside] > 0
         kept += (Photo(result.image).pixels == before).all(axis=2)[inside][theirs].sum()
         covered += theirs.sum()
-    outlines, faces = np.mean(uncovered, axis=0)
-    report(f"Of {len(uncovered)} insertions, with every outlined face identical", outlines, least=1)
-    report("  and without the air that an outline takes in beside a profile", faces)
+    report(
+        f"Of {len(uncovered)} insertions, with every outlined face identical",
+        np.mean(uncovered),
+        least=1,
+    )
     report(f"Of {len(filled)} boxes, filled before occlusion", np.mean(filled), least=0.9)
     report("With --order back, people's pixels kept inside the box", kept / covered, least=0.97)
     for sheet, start in enumerate(range(0, len(pictures), PEOPLE * A_SHEET), 1):

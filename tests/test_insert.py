@@ -7,8 +7,12 @@ from PIL import Image
 
 from tests.helpers import changed, pixels
 from wearwhere.core import InputError
-from wearwhere.hooks.labels import Label
+from wearwhere.core.imaging import Photo
+from wearwhere.hooks.choice import choose
+from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import LABEL_COLOURS
+from wearwhere.hooks.people import Joint
+from wearwhere.plugins.person_insertion.in_front import in_front
 
 WALL, BESIDE_HER = (90, 120, 180), (560, 120, 380, 540)
 DARK_SKINNED, LOOKING_RIGHT = ("1902", "1197"), "1243"
@@ -307,3 +311,16 @@ def test_someone_in_profile_looks_at_the_group(host, data, hopper, mirrored):
     scene = cv2.copyMakeBorder(pixels(hopper), 120, 0, 450, 450, cv2.BORDER_CONSTANT, value=WALL)
     x, _, width, _ = host.run("insert", person=person, scene=scene).details["box"]
     assert (x + width / 2 > scene.shape[1] / 2) == mirrored
+
+
+def test_nobody_shows_through_a_hole_in_a_neighbours_labels(host, room):
+    context = host.context()
+    subject = choose(context, Photo(room), None)
+    window = subject.photo.window
+    index = subject.labels.on(window).copy()
+    x, y = subject.joints.points[Joint.LEFT_SHOULDER].astype(int) - (20, 0)
+    index[y - 25 : y + 25, x - 25 : x + 25] = 0
+    vars(subject)["labels"] = Labels(index, window)
+    hiding = in_front([subject], None, window).index > 0
+    assert hiding[y - 25 : y + 25, x - 25 : x + 25].all()
+    assert (hiding & (subject.claim.on(window) == 0)).sum() < 0.01 * hiding.sum()

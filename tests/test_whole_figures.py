@@ -6,11 +6,14 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.mannequins import FEET, FOREARMS, HANDS, dressed, mannequin, painted, warped
-from wearwhere.core.imaging import Photo, grown
+from tests.mannequins import FEET, FOREARMS, HANDS, OUTFIT, dressed, mannequin, painted, warped
+from wearwhere.core.imaging import Photo, grown, touching
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import ALL_SKIN, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending import mended
+from wearwhere.hooks.mending.clothes import with_doubtful_bags
+from wearwhere.plugins.appearance_transfer.straps import with_straps
+from wearwhere.plugins.appearance_transfer.trinkets import with_trimmings
 
 
 @pytest.mark.parametrize("legs", [Label.BOTTOM, Label.LEGS])
@@ -141,3 +144,111 @@ def test_lettering_in_a_bags_colour_stays_and_its_strap_goes(host):
     white = result.min(axis=2) > 200
     assert not white[145:205, 168:188].any()
     assert white[208:230, 216:240].sum() > 60
+
+
+def test_a_jacket_on_neither_shoulder_is_carried(host):
+    figure = mannequin(host.context())
+    carrying = figure.labels.copy()
+    carrying[220:380, 262:320] = Label.OUTER
+    assert (mended(replace(figure, labels=carrying)).labels[220:380, 262:320] == Label.BAG).all()
+    wearing = np.where(carrying == Label.TOP, np.uint8(Label.OUTER), carrying)
+    assert not (mended(replace(figure, labels=wearing)).labels == Label.BAG).any()
+
+
+def test_a_face_printed_on_a_shirt_is_shirt(host):
+    figure = mannequin(host.context())
+    labels = figure.labels.copy()
+    labels[185:215, 188:212], labels[175:185, 184:216] = Label.FACE, Label.HAIR
+    assert np.array_equal(mended(replace(figure, labels=labels)).labels, mended(figure).labels)
+
+
+def test_what_may_be_a_bag_does_not_go_along(host):
+    figure = mannequin(host.context())
+    chance = np.zeros_like(figure.labels)
+    chance[190:230, 180:215], chance[150:170, 180:215] = 70, 30
+    labels = with_doubtful_bags(replace(figure, bag_chance=chance)).labels
+    assert (labels[190:230, 180:215] == Label.BAG).all()
+    assert (labels[150:170, 180:215] == Label.TOP).all()
+
+
+@pytest.mark.parametrize("strapped", [True, False])
+def test_a_kept_bag_keeps_its_strap_and_is_given_none_that_it_lacks(host, strapped):
+    figure = mannequin(host.context())
+    labels, pixels = figure.labels.copy(), figure.photo.pixels.copy()
+    labels[245:290, 200:245], chance = Label.BAG, np.full_like(labels, 20)
+    strap = cv2.line(np.zeros_like(labels), (215, 245), (168, 116), 1, 3) > 0
+    pixels[strap & strapped] = 0
+    found = with_straps(replace(figure, photo=Photo(pixels), labels=labels, bag_chance=chance))
+    added = found.labels != labels
+    assert (added & grown(strap, 2)).sum() > 250 if strapped else not added.any()
+    assert not (added & ~grown(strap, 4)).any()
+
+
+def test_a_seam_between_two_cloths_runs_on_behind_a_bag(host):
+    context = host.context()
+    figure = mannequin(context)
+    labels, pixels = figure.labels.copy(), figure.photo.pixels.copy()
+    pixels[labels == Label.TOP] = np.where(np.nonzero(labels == Label.TOP)[1] < 200, 30, 225)[
+        :, None
+    ]
+    labels[175:215, 175:225], pixels[175:215, 175:225] = Label.BAG, (0, 160, 0)
+    result = painted(context, replace(figure, photo=Photo(pixels), labels=labels), figure).pixels
+    hidden = result[180:210, 178:222].mean(axis=2)
+    assert hidden[:, :16].max() < 80
+    assert hidden[:, -16:].min() > 150
+
+
+def test_the_layout_network_takes_a_flap_off_a_leg(host):
+    context = host.context()
+    source, target = mannequin(context, legs=Label.LEGS), mannequin(context)
+    labels, edge = source.labels.copy(), np.flatnonzero(source.labels[430]).max()
+    labels[420:440, edge - 2 : edge + 14] = Label.LEGS
+    stacked, learned = (
+        dressed(context.using(warp_layout=name), replace(source, labels=labels), target)
+        for name in ("stacked", "layout-net")
+    )
+    flap = np.s_[410:450, edge + 5 :]
+    assert np.count_nonzero(learned[flap]) < 0.3 * np.count_nonzero(stacked[flap])
+
+
+def test_a_short_top_alone_is_lengthened_to_meet_the_trousers(host):
+    context = host.context()
+    target = mannequin(context)
+    labels = target.labels.copy()
+    hem = np.flatnonzero(labels[:, 200] == Label.TOP).max()
+    labels[hem - 25 :, 160:240][labels[hem - 25 :, 160:240] == Label.TOP] = Label.BOTTOM
+    source = replace(target, labels=labels)
+    alone, whole = (dressed(context, source, target, moved) for moved in ({Label.TOP}, OUTFIT))
+    assert abs(np.flatnonzero(alone[:, 200] == Label.TOP).max() - hem) < 8
+    assert abs(np.flatnonzero(whole[:, 200] == Label.TOP).max() - (hem - 25)) < 8
+
+
+def test_a_pendant_goes_with_the_top_that_it_lies_on_and_a_glove_does_not(host):
+    figure = mannequin(host.context())
+    labels = np.where(figure.labels == Label.HANDS, np.uint8(Label.ACCESSORIES), figure.labels)
+    labels[150:170, 192:208] = Label.ACCESSORIES
+    trimmed = with_trimmings(replace(figure, labels=labels)).labels
+    assert (trimmed[150:170, 192:208] == Label.TOP).all()
+    assert (trimmed[figure.labels == Label.HANDS] == Label.ACCESSORIES).all()
+
+
+def test_a_bared_arm_reaches_fingers_that_a_long_sleeve_left_in_view(host):
+    context = host.context()
+    figure = mannequin(context)
+    bare = np.where(among(figure.parts, FOREARMS), np.uint8(Label.SKIN), figure.labels)
+    hands = figure.labels == Label.HANDS
+    sleeved = figure.labels.copy()
+    sleeved[hands & (np.indices(hands.shape)[0] < np.nonzero(hands)[0].max() - 8)] = Label.TOP
+    source = replace(figure, labels=bare * ~hands)
+    skin = among(dressed(context, source, replace(figure, labels=sleeved)), ALL_SKIN)
+    assert touching(skin, among(figure.parts, FOREARMS))[sleeved == Label.HANDS].mean() > 0.9
+
+
+def test_two_shoes_apart_go_on_two_feet_though_the_fit_has_lost_one(host):
+    context = host.context()
+    figure = mannequin(context)
+    labels = figure.labels * ~among(figure.parts, FEET)
+    labels[490:530, 205:235], labels[490:530, 250:280] = Label.SHOES, Label.SHOES
+    for piece in warped(context, replace(figure, labels=labels), figure).pieces:
+        if piece.section in (Section.LEFT_FOOT, Section.RIGHT_FOOT):
+            assert 20 < np.ptp(piece.field[..., 0][piece.labels == Label.SHOES]) < 35

@@ -6,19 +6,18 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
+from training.cascade import Cascade
 from training.critic import Critic
 from training.has_data import Sitter, batch, sitters
 from training.loop import export, fit, half_precision
 from training.parser_data import options
-from training.parser_network import conv, doubled
 from training.perceptual import Lpips, perceptual_loss
 from wearwhere.core import Host
 from wearwhere.plugins.appearance_transfer.has import WEIGHTS
 from wearwhere.plugins.appearance_transfer.has_inputs import BODY, CHANNELS, COLOURS, HOLE, LAYOUT
 
-WIDTHS = (24, 48, 80, 112)  # from half the input's size down to a sixteenth
+WIDTHS = (24, 48, 80, 112)
 STEPS, POLISHING_STEPS, ABLATION_STEPS = 7000, 9000, 300
 BATCH, JUDGED_BY_VGG = 16, 4
 POLISHING_RATE, FOOLING = 7e-4, 0.06
@@ -30,32 +29,16 @@ ABLATIONS = {
 }
 
 
-class Has(nn.Module):
-    """A cascade that refines from coarse to fine. It gives the picture with its hole redrawn."""
+class Has(Cascade):
+    """It gives the picture with its hole redrawn."""
 
     def __init__(self, without: list[int]) -> None:
-        super().__init__()
+        super().__init__(CHANNELS, WIDTHS, 4)
         self.register_buffer("heard", torch.ones(CHANNELS, 1, 1) / 128)
         self.heard[without] = 0
-        self.down = nn.ModuleList(
-            nn.Sequential(conv(finer, width, 2), conv(width, width))
-            for finer, width in zip((CHANNELS, *WIDTHS), WIDTHS, strict=False)
-        )
-        self.far = nn.Sequential(conv(WIDTHS[-1], WIDTHS[-1]), conv(WIDTHS[-1], WIDTHS[-1]))
-        self.narrow = nn.ModuleList(map(partial(nn.Conv2d, kernel_size=1), WIDTHS[1:], WIDTHS))
-        self.up = nn.ModuleList(nn.Sequential(conv(2 * n, n), conv(n, n)) for n in WIDTHS[:-1])
-        self.read = nn.Conv2d(WIDTHS[0], 16, 3, padding=1)
-        nn.init.zeros_(self.read.weight)
-        nn.init.zeros_(self.read.bias)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        levels = [inputs * self.heard - 1]
-        for layer in self.down:
-            levels.append(layer(levels[-1]))
-        features = levels[-1] + self.far(levels.pop())
-        for narrow, layer in zip(self.narrow[::-1], self.up[::-1], strict=True):
-            features = layer(torch.cat([doubled(narrow(features)), levels.pop()], 1))
-        shift, gain = F.pixel_shuffle(self.read(features), 2).float().split([3, 1], 1)
+        shift, gain = super().forward(inputs * self.heard - 1).split([3, 1], 1)
         colours = inputs[:, COLOURS]
         return colours + (24 * shift + 0.4 * gain * (colours + 20)) * inputs[:, HOLE, None] / 255
 

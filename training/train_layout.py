@@ -2,51 +2,39 @@
 
 from pathlib import Path
 
-import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+from torch import Tensor
 
-from training.layout_data import attempts, crops
-from training.loop import export, fit
+from training.cascade import Cascade
+from training.layout_data import batch, examples
+from training.loop import export, fit, half_precision
 from training.parser_data import options
-from training.parser_network import conv, doubled
-from wearwhere.core.imaging import borders
-from wearwhere.plugins.appearance_transfer.layout_network import CHANNELS, KINDS, WEIGHTS
+from wearwhere.plugins.appearance_transfer.layout_inputs import CHANNELS, KINDS
+from wearwhere.plugins.appearance_transfer.layout_network import WEIGHTS
 
-STEPS, SIDE, BATCH = 2000, 96, 12
+SWAPS, STEPS, BATCH = 1600, 9000, 16
+WIDTHS = (24, 40, 64, 80)
 
 
-class LayoutNetwork(nn.Module):
-    """A U-Net at half the working grid. It gives a score for each kind of each working pixel."""
+class LayoutNetwork(Cascade):
+    """It gives a score for each kind of each pixel."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.down = nn.ModuleList([conv(CHANNELS, 16, 2), conv(16, 24, 2), conv(24, 40, 2)])
-        self.far = nn.Sequential(conv(40, 48, 2), conv(48, 48))
-        self.up = nn.ModuleList([conv(48 + 40, 32), conv(32 + 24, 16), conv(16 + 16, 16)])
-        self.read = nn.Conv2d(16, len(KINDS), 1)
+        super().__init__(CHANNELS, WIDTHS, len(KINDS))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        levels = [inputs / 128 - 1]
-        for layer in self.down:
-            levels.append(layer(levels[-1]))
-        features = self.far(levels[-1])
-        for layer in self.up:
-            features = layer(torch.cat([doubled(features), levels.pop()], 1))
-        return doubled(self.read(features) + F.avg_pool2d(levels[0][:, : len(KINDS)], 2))
+        return super().forward(inputs / 128 - 1) + inputs[:, : len(KINDS)] / 128
 
 
 def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
-    examples, network = attempts(data, work), LayoutNetwork()
-    spots = [4 * np.argwhere(borders(example[::4, ::4, -1].copy())) for example in examples]
+    swaps, network = examples(data, work, measuring=False, swaps=SWAPS), LayoutNetwork()
 
     def losses(step: int) -> dict[str, Tensor]:
-        inputs, truth = crops(examples, spots, SIDE, BATCH, step).split([CHANNELS, 1], 1)
-        return {
-            "kinds": F.cross_entropy(network(inputs), truth[:, 0].long(), ignore_index=len(KINDS))
-        }
+        inputs, truth = batch(swaps, BATCH, step).split([CHANNELS, len(KINDS)], 1)
+        with half_precision():
+            scores = network(inputs)
+        return {"kinds": -(truth / 255 * scores.log_softmax(1)).sum(1).mean() * 10}
 
     fit(network, losses, STEPS, work / "layout.pt")
     export(network, {"inputs": torch.zeros(1, CHANNELS, 64, 64)}, WEIGHTS)

@@ -15,7 +15,8 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
 
 BAG_CHANCES = (0.08, 0.2)
-SAME_WAIST, PRINT, OFF_BODY = 0.05, 0.12, 0.06  # metres
+TIGHTS = (Label.LEGS, Label.BOTTOM)
+SAME_WAIST, PRINT, OFF_BODY, SLIVER = 0.05, 0.12, 0.06, 0.016  # metres
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 
 
@@ -96,6 +97,21 @@ def carried_coat_as_bag(figure: Figure) -> Figure:
         return figure
     carried = touching(coat, ~grown(figure.raster.mask, OFF_BODY * figure.metre))
     return replace(figure, labels=np.where(carried, np.uint8(Label.BAG), figure.labels))
+
+
+def with_sheer_tights(figure: Figure) -> Figure:
+    """For a source. They are labelled now as legs, now as cloth: slivers go with the rest."""
+    width, (legs, cloth) = SLIVER * figure.metre, (figure.labels == each for each in TIGHTS)
+    if not legs.any() or not cloth.any():
+        return figure
+
+    def slivers(own: np.ndarray, beside: np.ndarray) -> np.ndarray:
+        return own & ~grown(opened(own, width), width) & grown(opened(beside, width), 2 * width)
+
+    on_shins = slivers(cloth, legs) & among(figure.parts, (Part.LEFT_SHIN, Part.RIGHT_SHIN))
+    holes = slivers(legs, cloth)
+    holes &= ~touching(holes, grown(figure.labels == Label.SHOES, 1))  # that is an ankle
+    return figure.absorbing(on_shins, legs).absorbing(holes, cloth)
 
 
 def with_whole_boots(figure: Figure) -> Figure:

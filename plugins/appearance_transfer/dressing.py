@@ -5,11 +5,12 @@ import numpy as np
 from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Part, among
-from wearwhere.plugins.appearance_transfer.bones import FEET, SHINS
+from wearwhere.plugins.appearance_transfer.bones import FEET, SHINS, Bone
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
+WRIST = 0.026  # metres from its middle
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick
 STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clothes; a share
 
@@ -96,7 +97,14 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
         given |= np.count_nonzero(piece.labels) > 0.5 * mesh.sum()
     elif section < Section.LEFT_THIGH:  # the source's trunk often hides half an arm's width
         given &= ~core
-    return ~own & (theirs | (mesh & replaced & ~given))
+    flesh = ~own & (theirs | (mesh & replaced & ~given))
+    hand = grid[(pattern.sections[area] == section) & (figure.labels[area] == Label.HANDS)]
+    if len(hand) and (piece.labels[(gap < 0) & (along > 0.8 * bone.length)] == Label.SKIN).any():
+        # A long sleeve may have left only the fingers in view, and a bare arm must reach them.
+        start = bone.start + 0.8 * bone.length * bone.along
+        nearest = hand[np.argsort(np.linalg.norm(hand - start, axis=1))[: len(hand) // 4 + 1]]
+        flesh |= replaced & (Bone.between(start, nearest.mean(axis=0), 0).gap(grid) < WRIST * metre)
+    return flesh
 
 
 def _needs_hand(pattern: Pattern, piece: Piece) -> bool:

@@ -9,13 +9,12 @@ from wearwhere.core.imaging import (
     distance_to,
     grown,
     opened,
+    specks,
     spread_nearest,
     touching,
-    without_specks,
 )
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
-from wearwhere.plugins.appearance_transfer.fields import read_at
 
 TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.25, 0.1, 0.085  # metres
 THREAD, RAG = 0.012, 0.16  # metres
@@ -26,15 +25,6 @@ STAYING = 1.15  # a narrow strap or a belt outvotes a little more than its area
 def real_lines(warp: Warp, target: Figure) -> np.ndarray:
     """Where any border was photographed from both sides, as a neckline is, and needs no mending."""
     return warp.photographed(target.labels.shape, 3)
-
-
-def real_outlines(warp: Warp, source: Figure, target: Figure, reach: float) -> np.ndarray:
-    """Within `reach` of where a piece was photographed against the open air."""
-    outlines, air = np.zeros(target.labels.shape, bool), (source.labels == 0) & ~source.blocked
-    for piece in warp.pieces:
-        beyond = read_at(air, source.window.from_photo(piece.field))
-        outlines[piece.area] |= piece.shown & grown(beyond, 2)
-    return grown(outlines, reach)
 
 
 def with_clean_lines(
@@ -53,7 +43,7 @@ def _without_rags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
         return layout
     area, layout = area_around(cloth, 4), layout.copy()
     solid = opened(cloth[area], THREAD * target.metre)
-    rags = solid & ~without_specks(solid, min((RAG * target.metre) ** 2, 0.1 * solid.sum()))
+    rags = specks(solid, min((RAG * target.metre) ** 2, 0.1 * solid.sum()))
     rags &= ~touching(rags, target.raster.mask[area] & among(target.labels[area], moved | BARE))
     rags = grown(rags, 2 * THREAD * target.metre) & cloth[area] & (rags | ~solid)
     layout[area][rags] = (target.labels * ~among(target.labels, moved))[area][rags]

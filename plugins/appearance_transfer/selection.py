@@ -34,7 +34,7 @@ LEAST_SMALL_AREA = 0.0003  # for jewellery
 BARE_LEGS = 0.03  # square metres
 HIPS = 0.08  # in trunk lengths below the hip joints
 HEAD_SHOT = 0.02  # square metres of the trunk in view
-SAME_LENGTH, SAME_BULK = 0.14, 0.06  # of a limb; of the clothes' area
+SAME_LENGTH, SAME_SHOE, SAME_BULK = 0.14, 0.035, 0.06  # of a limb, twice; of the clothes' area
 
 
 def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
@@ -104,7 +104,8 @@ def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:
     kinds = sorted(moved & (GARMENTS | {Label.SHOES}) - {Label.BELT})
     if not kinds or abs(_looseness(source, kinds) - _looseness(target, kinds)) > SAME_BULK:
         return False  # to the labels, a cape is a coat
-    return bool(np.abs(_coverage(source, kinds) - _coverage(target, kinds)).max() < SAME_LENGTH)
+    limits = np.where(np.equal(kinds, Label.SHOES), SAME_SHOE, SAME_LENGTH)
+    return bool((np.abs(_coverage(source, kinds) - _coverage(target, kinds)) < limits).all())
 
 
 def _looseness(figure: Figure, kinds: list[Label]) -> float:

@@ -107,7 +107,8 @@ def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
     ankle = min(skeleton.bones[foot].start[1] for foot in FEET) - SHAFT * metre - area[0].start
     low = among(own, FEET) & (np.indices(own.shape)[0] > ankle)
     count, regions = cv2.connectedComponents(low.view(np.uint8))
-    for feet in (regions == number for number in range(1, count)):
+    masks = sorted((regions == number for number in range(1, count)), key=np.count_nonzero)
+    for feet in masks:
         others = low & ~feet
         if others.sum() > 2 * LESSER_FOOT * feet.sum():  # the other shoe stands apart
             own[feet] = np.bincount(own[feet]).argmax()
@@ -120,6 +121,19 @@ def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
             for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into it is its edge
                 thin = (own == foot) & ~grown(opened(own == foot, 0.4 * NARROWS * metre), 2)
                 own[touching(thin, grown(own == other, 1))] = other
+    if len(masks) > 1 and masks[-2].sum() > LESSER_FOOT * masks[-1].sum():
+        _one_each(own, masks[-2:], skeleton)
+
+
+def _one_each(sections: np.ndarray, shoes: list[np.ndarray], skeleton: Skeleton) -> None:
+    """Two shoes that stand apart are on two feet, though the fit has lost one."""
+    if len({np.bincount(sections[shoe]).argmax() for shoe in shoes}) == 1:
+        first_is_right = np.nonzero(shoes[0])[1].mean() > np.nonzero(shoes[1])[1].mean()
+        left, right = (skeleton.bones[leg[1]].start[0] for leg in LEGS)
+        for shoe, foot in zip(
+            shoes, FEET[:: 1 if first_is_right == (left > right) else -1], strict=True
+        ):
+            sections[touching(among(sections, FEET), shoe) & ~shoes[shoe is shoes[0]]] = foot
 
 
 def _parted_at_narrows(sections: np.ndarray, feet: np.ndarray, metre: float) -> bool:

@@ -41,7 +41,7 @@ def with_skin_like(
         shade = cv2.bilateralFilter(light, 0, HARD_EDGE, PORES * metre * grid.scale)
         lit = np.percentile(shade[index == Label.FACE], 70)
         # Past the face's own contrast it is an eyebrow or a beard, not a shadow.
-        lift = np.interp(lit - shade, np.array([-0.5, 1, 3]) * ours.contrast, (-0.5, 1, 0))
+        lift = np.interp(lit - shade, np.array([0, 1, 3]) * ours.contrast, (0, 1, 0))
         gains += (flattening * ours.contrast * lift * skin)[..., None]
     gains = grid.carry(np.exp(amount * gains), person.window, smooth=True, extend=True)
     return replace(person, pixels=cv2.multiply(person.pixels, gains, dtype=cv2.CV_8U))

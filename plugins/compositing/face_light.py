@@ -69,7 +69,9 @@ def lift_between(own: FaceLight, greys: np.ndarray, theirs: FaceLight) -> float:
     """The log gain that takes one's `own` glint toward `theirs`, after the curve `greys` (256,)."""
     glint, lit = np.interp((own.glint, own.lit), np.linspace(0, 1, 256), greys).clip(0.01)
     gap = np.log(theirs.glint / glint)
-    lift = np.sign(gap) * min(SHARE * max(abs(gap) - COMPLEXION, 0), MOST_LIFT)
+    # Between like complexions, all of it is the light.
+    unlike = min(abs(np.log(own.lit / own.glint * theirs.glint / theirs.lit)), COMPLEXION)
+    lift = np.sign(gap) * min(SHARE * max(abs(gap) - unlike, 0), MOST_LIFT)
     # Lit from behind, a face has bright rims and a bright street, and is dark enough already.
     return float(max(lift, np.log(min(own.lit, theirs.lit) / lit) - COMPLEXION))
 

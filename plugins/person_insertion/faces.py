@@ -14,7 +14,11 @@ def with_faces(alpha: np.ndarray, window: Window, people: list[Subject]) -> np.n
     for subject in people:
         if len(hull := subject.face.hull):
             area = window.area_under(Window.over(box_around(hull, 3)))
-            face, air = _outlined(subject, window.part(area))
+            part = window.part(area)
+            face, size = grown(_outlined(subject, part), 1), subject.person.head.size * part.scale
+            # From a profile's nose to its chin the outline takes in air, which would be a halo.
+            air = face & (subject.claim.on(part) == 0) & ~grown(face, -DEEPEST * size)
+            air &= grown(opened(air, SLIVER * size + 1), 4 * SLIVER * size)
             alpha[area][face & ~air] = 255
     return alpha
 
@@ -24,16 +28,10 @@ def air_beside(subject: Subject) -> np.ndarray:
     if not len(subject.face.hull):
         return np.zeros((0, 2))
     grid = Window.over(box_around(subject.face.hull, 3), SIZE)
-    return grid.to_photo(pixel_grid(grid.shape)[_outlined(subject, grid)[1]][::5])
+    air = _outlined(subject, grid) & (subject.claim.on(grid) == 0)
+    return grid.to_photo(pixel_grid(grid.shape)[air][::3])
 
 
-def _outlined(subject: Subject, grid: Window) -> tuple[np.ndarray, np.ndarray]:
-    """The face's convex outline, and the air in it from a profile's nose to its chin.
-
-    Kept, that air would be a halo of the old background. A sliver of it shows no more than an edge.
-    """
-    face, size = np.zeros(grid.shape, np.uint8), subject.person.head.size * grid.scale
+def _outlined(subject: Subject, grid: Window) -> np.ndarray:
     outline = grid.from_photo(subject.face.hull).round().astype(np.int32)
-    cv2.polylines(cv2.fillConvexPoly(face, outline, 1), [outline], True, 1, 2)
-    air = (face > 0) & (subject.claim.on(grid) == 0) & ~grown(face > 0, -DEEPEST * size)
-    return face > 0, air & grown(opened(air, SLIVER * size + 1), 4 * SLIVER * size)
+    return cv2.fillConvexPoly(np.zeros(grid.shape, np.uint8), outline, 1) > 0

@@ -56,7 +56,7 @@ class Group:
 
     @cached_property
     def air(self) -> np.ndarray:
-        """(N, 2): photo points right beside a profile, where nobody else should show."""
+        """(N, 2): photo points inside the outline of a face, where nobody else should show."""
         return np.vstack([np.zeros((0, 2)), *map(air_beside, self.people)])
 
     @cached_property

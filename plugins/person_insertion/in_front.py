@@ -3,35 +3,51 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import (
-    Window,
-    specks,
-    touching,
-)
-from wearwhere.hooks.labels import Label, Labels
+from wearwhere.core.imaging import Window, area_around, closed, specks, touching
+from wearwhere.hooks.labels import Label, Labels, among
 from wearwhere.hooks.people import SEEN, Joint
+from wearwhere.hooks.poses import SHOULDERS
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.group import merged
 
-TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.LEFT_HIP, Joint.RIGHT_HIP]
+HIPS, ELBOWS = [Joint.LEFT_HIP, Joint.RIGHT_HIP], [Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]
+TRUNK, LIMB, RAIL, LARGEST_GAP = 2.6, 0.2, 0.17, 2.0  # in face widths
+CLOTHED = (Label.TOP, Label.OUTER, Label.DRESS)
 
 
 def in_front(people: list[Subject], table: Labels | None, grid: Window) -> Labels:
-    index = _with_held_things(merged(people, grid), people).index
+    index = merged(people, grid).index
+    for subject in people:
+        own = subject.labels.on(grid)
+        if not own.any():
+            continue
+        area = area_around(own > 0, 2)
+        held = _held(subject, own[area], index[area] == 0, grid.part(area))
+        index[area][held] = Label.ACCESSORIES
     if table:
         np.copyto(index, table.on(grid), where=index == 0)
     return Labels(index, grid)
 
 
-def _with_held_things(labels: Labels, people: list[Subject]) -> Labels:
-    """A gap in somebody's trunk is a bouquet or a plate, and nobody is seen through it."""
-    trunks, gaps = np.zeros_like(labels.index), labels.index == 0
-    for subject in people:
-        if subject.joints.confidence[TRUNK].mean() > SEEN:
-            corners = labels.window.from_photo(subject.joints.points[TRUNK])
-            inner = corners.mean(axis=0) + 0.7 * (corners - corners.mean(axis=0))
-            cv2.fillConvexPoly(trunks, cv2.convexHull(inner.round().astype(np.int32)), 1)
+def _held(subject: Subject, own: np.ndarray, gaps: np.ndarray, grid: Window) -> np.ndarray:
+    """Those `gaps` in their `own` labels that are a bouquet, a rail or a mistake, and not air."""
+    size, joints = subject.person.head.size * grid.scale, subject.joints
+    points, seen = grid.from_photo(joints.points), joints.confidence > SEEN
+    body, core = np.zeros((2, *own.shape), np.uint8)
+    if seen[SHOULDERS].all():
+        shoulders = points[SHOULDERS]
+        hips = points[HIPS] if seen[HIPS].all() else shoulders + (0, TRUNK * size)
+        corners = np.vstack([shoulders, hips])
+        inner = corners.mean(axis=0) + 0.7 * (corners - corners.mean(axis=0))
+        cv2.fillConvexPoly(core, cv2.convexHull(inner.round().astype(np.int32)), 1)
+        arms = np.where(seen[ELBOWS, None], (shoulders + points[ELBOWS]) / 2, shoulders)
+        yoke = np.array([arms[0], *shoulders, arms[1]]).round().astype(np.int32)
+        cv2.polylines(body, [yoke], False, 1, max(round(LIMB * size), 1))
+    outside = touching(gaps, np.pad(np.zeros_like(gaps[1:-1, 1:-1]), 1, constant_values=True))
+    enclosed = specks(gaps & ~outside, (LARGEST_GAP * size) ** 2)
     # Of a large gap, which is open to the scenery, only the part on the trunk counts.
-    enclosed = specks(gaps, trunks.sum() / max(len(people), 1))
-    held = touching(enclosed, trunks > 0) | (gaps & (trunks > 0))
-    return Labels(np.where(held, np.uint8(Label.ACCESSORIES), labels.index), labels.window)
+    on_trunk = (core > 0) & seen[HIPS].all()
+    # Padded, or the gap between them and the frame would close.
+    reach = round(2 * RAIL * size) + 1
+    narrow = closed(np.pad(among(own, CLOTHED), reach), RAIL * size)[reach:-reach, reach:-reach]
+    return touching(enclosed, (body | core) > 0) | (gaps & (on_trunk | narrow))
