@@ -37,7 +37,11 @@ def with_doubtful_bags(figure: Figure) -> Figure:
     possible &= among(figure.labels, GARMENTS - {Label.BELT})
     likely &= ~grown(figure.labels == Label.BAG, 3)  # every real bag has a halo of doubt
     bags = possible & grown(touching(opened(possible, 2), likely), 8)
-    return replace(figure, labels=np.where(bags, np.uint8(Label.BAG), figure.labels))
+    # Wholly on the body, with no bag in sight, it is a lapel or a waistcoat's strap.
+    carried = opened(bags & ~figure.raster.mask, 3) | grown(figure.labels == Label.BAG, 2)
+    return replace(
+        figure, labels=np.where(touching(bags, carried), np.uint8(Label.BAG), figure.labels)
+    )
 
 
 def printed_faces_as_cloth(figure: Figure) -> Figure:

@@ -12,7 +12,7 @@ from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map,
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
-ANKLE, LEAST_FOOT, MOST_PULL, SIDEWAYS = 0.12, 0.05, 0.12, 0.04  # metres
+ANKLE, LEAST_FOOT, MOST_PULL, SIDEWAYS, TOE = 0.12, 0.05, 0.12, 0.04, 0.06  # metres
 
 
 class Foot(NamedTuple):
@@ -24,12 +24,16 @@ class Foot(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    """A foot in metres, along and across the end of its shin. `sole` is how far along it ends."""
+    """A foot in metres, along and across the end of its shin. `sole` is how far along it ends.
+
+    `toe` is how far across its lower part lies from its upper.
+    """
 
     centre: np.ndarray
     spread: np.ndarray
     area: float
     sole: float
+    toe: float
     ankle: float | None
 
 
@@ -54,7 +58,7 @@ def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
             total += 0.3 * np.abs(mirror @ theirs.centre - ours.centre).sum()
             total += np.abs(mirror @ theirs.spread @ mirror - ours.spread).sum()
             # A toe turned further out than the wearer's looks natural, and one turned in does not.
-            total += 0.5 * max(inward * (flip * theirs.centre[1] - ours.centre[1]), 0)
+            total += max(inward * (flip * theirs.toe - ours.toe), 0)
         return total
 
     other, flip = min(((o, f) for o in (side, 1 - side) for f in (1, -1)), key=lambda c: cost(*c))
@@ -128,4 +132,8 @@ def _shape(pattern: Pattern, side: int) -> _Shape | None:
     ankle = float(across.mean()) if len(across) and 0.3 * ANKLE < np.ptp(across) < ANKLE else None
     variances, axes = np.linalg.eigh(np.cov(foot.T))
     spread = axes @ np.diag(np.sqrt(variances + 1e-5)) @ axes.T
-    return _Shape(foot.mean(axis=0), spread, len(foot), np.percentile(foot[:, 0], 98), ankle)
+    sole = np.percentile(foot[:, 0], 98)
+    heights = sole - leg[:, 0]
+    lower, upper = leg[heights < TOE, 1], leg[np.abs(heights - 2.5 * TOE) < TOE / 2, 1]
+    toe = lower.mean() - upper.mean() if len(upper) else 0
+    return _Shape(foot.mean(axis=0), spread, len(foot), sole, toe, ankle)

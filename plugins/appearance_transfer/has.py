@@ -32,6 +32,7 @@ from wearwhere.plugins.appearance_transfer.has_inputs import (
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.skin import (
+    LUMA,
     SEAM,
     seam_gain,
     skin_tone,
@@ -41,7 +42,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
 
 WEIGHTS = Path(__file__).parent / "weights" / "has.onnx"
 CONTEXT = 0.1  # metres
-TRUST = 0.45
+TRUST, MOST_SHADE = 0.45, 0.35  # a weight; a log gain
 SCRAP = 40  # levels
 
 
@@ -88,6 +89,8 @@ def synthesise(
         guess[area] = _joined(guess[area], bared[area], own, seam[area], tone, metre)
     area = area_around(hole, CONTEXT * metre)
     drawn = _drawn(describe(guess[area], hole[area], labels[area], body[area]), metre)
+    cloth = (hole & ~skin)[area]
+    drawn[cloth] = _as_shading(guess[area][cloth], drawn[cloth])
     cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
     invent(canvas, guess, hole, real, labels, TRUST, seed)
 
@@ -121,6 +124,12 @@ def _joined(
     if (sides := grown(bared | own, -1) & ~seam).any():
         colours[seam] = spread_smoothly(colours, sides, hold=6)[seam]
     return colours
+
+
+def _as_shading(plain: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """`plain` colours (N, 3), in the mild light of the `drawn`. It mottles a large gap."""
+    ratios = np.log((drawn @ LUMA + 12) / (plain @ LUMA + 12))[:, None]
+    return ((plain + 12.0) * np.exp(MOST_SHADE * np.tanh(ratios / MOST_SHADE)) - 12).clip(0, 255)
 
 
 def _drawn(inputs: np.ndarray, metre: float) -> np.ndarray:

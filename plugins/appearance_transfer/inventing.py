@@ -28,7 +28,8 @@ def continued(
     """`colours` (H, W, 3) uint8 with each garment's `real` ones spread into its part of `hole`."""
     guess = colours.copy()
     for area, missing, donors in _gaps(colours, hole, real, labels):
-        spread = spread_smoothly(colours[area], donors) if donors.any() else fallback[area]
+        seeds = donors & ~_print_on(colours[area], donors)
+        spread = spread_smoothly(colours[area], seeds) if seeds.any() else fallback[area]
         cv2.copyTo(spread.astype(np.uint8), missing.view(np.uint8), guess[area])
     return guess
 

@@ -9,6 +9,7 @@ from wearwhere.core.imaging import grown, opened, spread_nearest
 
 NEAR, NARROWEST = 20, 2  # working pixels from the gap; from a panel's middle
 APART, LEAST, SOLID = 85, 0.08, 0.8  # levels; two shares
+STRAIGHT = 1.3  # times as far as a seam runs one way as the other
 ALONG = 3  # times as far as a panel spreads across its seam
 
 
@@ -30,6 +31,8 @@ def panels(
     seams = [
         np.count_nonzero(np.diff(light, axis=axis) & np.delete(near, 0, axis)) for axis in (0, 1)
     ]
+    if max(seams) < STRAIGHT * min(seams):  # they are the flowers of a large print
+        return [(missing, donors)]
     lighter = spread_along(light.view(np.uint8), solid[0] | solid[1], int(seams[0] > seams[1]))
     lighter = cv2.medianBlur(lighter, 9).view(bool)
     return [(missing & own, side) for own, side in zip((lighter, ~lighter), sides, strict=True)]

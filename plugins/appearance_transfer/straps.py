@@ -69,4 +69,13 @@ def _clearest(
     seen = read_at(clothed, lines)  # hair or an arm may hide some of it
     strengths = np.sqrt(read_at(evidence, lines).clip(0, PLAIN) * seen)
     scores = (strengths.sum(axis=1) / (seen.sum(axis=1) + STEPS / 6)) ** 2
-    return lines[scores.argmax()] if scores.max() > CLEAR else None
+    return _snapped(lines[scores.argmax()], evidence, metre) if scores.max() > CLEAR else None
+
+
+def _snapped(line: np.ndarray, evidence: np.ndarray, metre: float) -> np.ndarray:
+    """A strap bends over the body, and beside it the old cloth would be kept."""
+    offsets = np.arange(-round(BESIDE * metre), round(BESIDE * metre) + 1, dtype=np.float32)
+    beside = line[:, None] + offsets[:, None] * np.array([1, 0], np.float32)
+    strengths = cv2.blur(read_at(evidence, beside), (3, 1)) - np.abs(offsets)
+    line[:, 0] += cv2.medianBlur(offsets[strengths.argmax(axis=1)], 3).ravel()
+    return line
