@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,10 +9,12 @@ import pytest
 from PIL import Image
 
 from tests.helpers import changed, pixels
+from tests.mannequins import mannequin
 from tests.outside.torn import HOLE
 from wearwhere.core import Host, InputError
 from wearwhere.core.imaging import Photo
 from wearwhere.hooks.labels import Label
+from wearwhere.plugins.appearance_transfer.spill import despilled
 
 SHOULDER = np.s_[470:590, 10:110]  # of the target, clear of the suit's collar ring
 
@@ -282,3 +285,16 @@ def test_a_kerb_runs_on_behind_what_was_taken_away_and_nothing_comes_from_afar(h
     filled = host.context().call("fill_background", photo=photo, **inputs, seed=0).pixels
     assert filled[295:305, 90:310].min() > 180
     assert np.ptp(filled[hole], axis=1).max() < 25
+
+
+def test_the_old_clothes_hue_is_taken_out_of_the_hair_beside_them(host):
+    figure = mannequin(host.context())
+    labels, picture = figure.labels.copy(), figure.photo.pixels.copy()
+    picture[labels == Label.TOP] = (20, 170, 60)
+    labels[80:190, 160:185], picture[80:190, 160:185] = Label.HAIR, (90, 60, 40)
+    picture[182:190, 160:185] = (55, 115, 50)
+    figure = replace(figure, photo=Photo(picture), labels=labels)
+    cleaned, changes = despilled(picture, figure.window, figure, labels == Label.TOP)
+    red, green, _ = cleaned[186, 172]
+    assert red > green
+    assert not changes[80:178, 163:182].any()

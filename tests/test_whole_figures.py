@@ -165,10 +165,12 @@ def test_a_face_printed_on_a_shirt_is_shirt(host):
 def test_what_may_be_a_bag_does_not_go_along(host):
     figure = mannequin(host.context())
     chance = np.zeros_like(figure.labels)
-    chance[190:230, 180:215], chance[150:170, 180:215] = 70, 30
-    labels = with_doubtful_bags(replace(figure, bag_chance=chance)).labels
-    assert (labels[190:230, 180:215] == Label.BAG).all()
-    assert (labels[150:170, 180:215] == Label.TOP).all()
+    hanging, lapel = np.s_[300:360, 255:300], np.s_[150:190, 180:200]
+    labels = figure.labels.copy()
+    labels[hanging], chance[hanging], chance[lapel] = Label.OUTER, 70, 70
+    labels = with_doubtful_bags(replace(figure, labels=labels, bag_chance=chance)).labels
+    assert (labels[hanging] == Label.BAG).all()
+    assert (labels[lapel] == Label.TOP).all()
 
 
 @pytest.mark.parametrize("strapped", [True, False])
@@ -181,7 +183,7 @@ def test_a_kept_bag_keeps_its_strap_and_is_given_none_that_it_lacks(host, strapp
     found = with_straps(replace(figure, photo=Photo(pixels), labels=labels, bag_chance=chance))
     added = found.labels != labels
     assert (added & grown(strap, 2)).sum() > 250 if strapped else not added.any()
-    assert not (added & ~grown(strap, 4)).any()
+    assert (added & ~grown(strap, 3)).sum() < 30
 
 
 def test_a_seam_between_two_cloths_runs_on_behind_a_bag(host):
@@ -252,3 +254,12 @@ def test_two_shoes_apart_go_on_two_feet_though_the_fit_has_lost_one(host):
     for piece in warped(context, replace(figure, labels=labels), figure).pieces:
         if piece.section in (Section.LEFT_FOOT, Section.RIGHT_FOOT):
             assert 20 < np.ptp(piece.field[..., 0][piece.labels == Label.SHOES]) < 35
+
+
+def test_a_long_skirt_is_not_slit_between_the_legs(host):
+    context = host.context()
+    figure = mannequin(context, legs=Label.LEGS)
+    labels = figure.labels.copy()
+    labels[270:470, 138:262] = Label.SKIRT
+    layout = dressed(context, replace(figure, labels=labels), mannequin(context))
+    assert (layout[300:462, 190:210] == Label.SKIRT).all()

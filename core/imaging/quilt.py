@@ -81,7 +81,7 @@ def plan_quilt(
     if whole.sum() < radius**2:
         return None
     if cloth:
-        whole = _fit_to_lend(whole, guess, grown(hole, 2 * radius + 2))
+        whole = _unruffled(whole, guess)
     lattice = np.zeros_like(hole)
     lattice[::radius, ::radius] = True
     rows, columns = np.nonzero(lattice & grown(hole, radius))
@@ -95,16 +95,11 @@ def plan_quilt(
     return Quilt(grid, radius, centres, offsets, gains)
 
 
-def _fit_to_lend(blocks: np.ndarray, cloth: np.ndarray, rim: np.ndarray) -> np.ndarray:
-    """Not those at the hole's `rim`, with traces of what hid it, nor a plain cloth's folds.
-
-    Repeated, either would show.
-    """
-    if (clear := blocks & ~rim).sum() > 0.5 * blocks.sum():
-        blocks = clear
+def _unruffled(blocks: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """Of a plain cloth, only the calm `blocks`: pieces of its folds would look crumpled."""
     weave = cv2.cvtColor(_weave(cloth), cv2.COLOR_RGB2GRAY)
-    calm = np.percentile(weave[blocks], 30)
-    return blocks & (weave <= calm + 1) if calm < 2 * WEAVE else blocks
+    calm, busy = np.percentile(weave[blocks], (30, 80))
+    return blocks & (weave <= calm + 1) if calm < 2 * WEAVE and busy < 5 * WEAVE else blocks
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -40,7 +40,9 @@ def beneath_on_trunk(
     upper, worn = (visible & among(labels, kinds) for kinds in (SLEEVED, SLEEVED | LOWER))
     upper |= worn & (level < BIB)
     if worn.any():
-        np.copyto(beneath, spread_nearest(labels, worn), where=level > WAIST)
+        jacket = (labels[worn] == Label.OUTER).any()  # without one, all borders here are hems
+        below = spread_nearest(labels, worn) if jacket else spread_along(labels, worn, 1)
+        np.copyto(beneath, below, where=level > WAIST)
     if upper.any():
         to_cloth = distance_to(upper)
         # The edges of an open jacket run up and down.

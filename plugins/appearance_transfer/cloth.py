@@ -133,7 +133,9 @@ def _swatch(order: _Order, metre: float) -> Swatch | None:
     free = grown(beneath & ~wanted, 1) & grown(clear, SHRINK * metre)
     at = stretch_to(cloth, edge, STRETCH * metre, SHRINK * metre * free, SMOOTHNESS * metre)
     field, clean, beside, clear = (read_at(each, at) for each in (field, clean, beside, clear))
-    real = _real_edge(wanted, edge, clean, clear, beneath)
+    # A bare leg's outline is smooth, and a matte could only roughen it.
+    leg = material == Label.SKIN and Section.LEFT_THIGH <= piece.section <= Section.RIGHT_SHIN
+    real = _real_edge(wanted, edge & (not leg), clean, clear, beneath)
 
     thinned = grown(clean | beside, -FRINGE) & clean
     clean = thinned if thinned.sum() > 0.3 * clean.sum() else clean

@@ -15,7 +15,7 @@ from wearwhere.plugins.appearance_transfer.panels import panels
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 LEVEL = 0.7  # stripes, hems and light all run across a garment
 DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
-INK, ALL_OVER = 36, 0.4  # levels by which a mark stands out; a share of the cloth
+INK, ALL_OVER, SPARSE = 36, 0.4, 0.8  # levels by which a mark stands out; shares of the cloth
 
 
 def continued(
@@ -28,7 +28,8 @@ def continued(
     """`colours` (H, W, 3) uint8 with each garment's `real` ones spread into its part of `hole`."""
     guess = colours.copy()
     for area, missing, donors in _gaps(colours, hole, real, labels):
-        seeds = donors & ~_print_on(colours[area], donors)
+        marks = _marks_on(colours[area], donors)  # a few would cloud the ground's colour
+        seeds = donors & ~marks if marks.sum() < SPARSE * donors.sum() else donors
         spread = spread_smoothly(colours[area], seeds) if seeds.any() else fallback[area]
         cv2.copyTo(spread.astype(np.uint8), missing.view(np.uint8), guess[area])
     return guess
@@ -70,13 +71,17 @@ def invent(
         canvas.lay_skin(area, canvas.enlarged(area, colours), skin[area])
 
 
-def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
-    """Lettering or a picture, which must not be repeated. Marks all over are a pattern."""
+def _marks_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """What stands out from the cloth's ground."""
     colours = spread_nearest(colours, cloth)
     ground = cv2.medianBlur(colours[::4, ::4], MOTIF // 2 + 1)
     unlike = cv2.absdiff(colours, cv2.resize(ground, cloth.shape[::-1]))
-    marks = cloth & (cv2.transform(unlike, np.full((1, 3), 1 / 3)) > INK)
-    near = closed(grown(marks, 2), MOTIF / 2) & cloth
+    return grown(cloth & (cv2.transform(unlike, np.full((1, 3), 1 / 3)) > INK), 2) & cloth
+
+
+def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+    """Lettering or a picture, which must not be repeated. Marks all over are a pattern."""
+    near = closed(_marks_on(colours, cloth), MOTIF / 2) & cloth
     return near & (near.sum() < ALL_OVER * cloth.sum())
 
 

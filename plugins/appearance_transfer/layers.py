@@ -27,6 +27,7 @@ from wearwhere.plugins.appearance_transfer.cloth import OVERHANG
 from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, wisps
 from wearwhere.plugins.appearance_transfer.shading import contact_shadows
 from wearwhere.plugins.appearance_transfer.skin import SEAM
+from wearwhere.plugins.appearance_transfer.spill import REACH, despilled
 
 # From the bottom up.
 LAYERS = {
@@ -165,14 +166,19 @@ class Cutter:
         target = self._target
         if not self._rims.any():
             return None
-        area = self._window.area_under(target.window.part(area_around(self._rims, STRANDS)))
+        area = self._window.area_under(
+            target.window.part(area_around(self._rims, STRANDS + REACH * target.metre))
+        )
         window = self._window.part(area)
         index = np.where(target.others, np.uint8(Label.TOP), target.labels * ~self._taken_off)
         labels = Labels(index, target.window)
         alpha = context.call("matte", photo=target.photo, labels=labels, window=window)
         colours = unfringed(target.photo.pixels[window.slices], alpha, target.fit.pixels_per_metre)
-        shows = target.window.carry(grown(self._rims, 1), window) & self._free[area]
-        return Layer.cropped("Edges in front", colours, alpha * shows, window)
+        shows = target.window.carry(grown(self._rims, 1), window)
+        if self.kept[target.labels == Label.HAIR].any():
+            colours, changed = despilled(colours, window, target, self._taken_off)
+            shows |= changed & target.window.carry(self.kept, window)
+        return Layer.cropped("Edges in front", colours, alpha * (shows & self._free[area]), window)
 
     @cached_property
     def _free(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import area_around, grown, nearest_in, specks
+from wearwhere.core.imaging import area_around, grown, nearest_in, opened, specks
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.plugins.appearance_transfer import layout
@@ -19,9 +19,10 @@ from wearwhere.plugins.appearance_transfer.layout_inputs import (
     describe,
 )
 from wearwhere.plugins.appearance_transfer.lines import real_lines
+from wearwhere.plugins.appearance_transfer.pattern import SKIRTED
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
-REACH, SPECK = 0.08, 0.02  # metres that a label may spread; a side
+REACH, SPECK, BROAD = 0.08, 0.02, 0.07  # metres that a label may spread; a side; a radius
 RELUCTANCE = 0.3  # the log of the odds that it takes to change a pixel
 
 
@@ -45,7 +46,10 @@ def warp_layout(
     chosen = kinds.copy()
     chosen[free] = (scores[free] + RELUCTANCE * np.eye(len(KINDS) - 1)[kinds[free]]).argmax(axis=1)
     # No garment is slimmer than the limb in it, and a neckline that was photographed is right.
-    refused = np.where(chosen == 0, among(old, ALL_SKIN), real_lines(warp, target)[area])
+    real = real_lines(warp, target)[area]
+    refused = np.where(chosen == 0, among(old, ALL_SKIN), real)
+    # It cannot tell a skirt from wide trousers, and would slit it between the legs.
+    refused |= real & opened(among(own, SKIRTED | {Label.OUTER}), BROAD * target.metre)
     chosen[refused] = kinds[refused]
     donors = own * (new | among(own, ALL_SKIN)) * (own != Label.HANDS)
     own[(chosen == 0) & free] = 0

@@ -14,6 +14,7 @@ from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.synthesis import doubled_toward, unfringed
 from wearwhere.plugins.appearance_transfer.fields import read_at
 
+RESAMPLING = 1.25  # a warp softens about as much as enlarging this many times does
 MARGIN = 0.04  # metres
 
 
@@ -36,7 +37,7 @@ class Lifted:
     def colours_at(self, field: np.ndarray) -> np.ndarray:
         window = self.cut_out.window
         scale = self.zoom / window.scale
-        return crisped(self._photo.sample(window.from_photo(field), scale), scale)
+        return crisped(self._photo.sample(window.from_photo(field), scale), max(scale, RESAMPLING))
 
     def alpha_at(self, field: np.ndarray) -> np.ndarray:
         alpha, window = self.cut_out.alpha, self.cut_out.window

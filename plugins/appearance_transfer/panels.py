@@ -5,9 +5,9 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import grown, opened, spread_nearest
+from wearwhere.core.imaging import grown, opened, spread_nearest, touching
 
-NEAR, NARROWEST = 20, 2  # working pixels from the gap; from a panel's middle
+NEAR, RIM, NARROWEST = 20, 7, 2  # working pixels from the gap, twice; from a panel's middle
 APART, LEAST, SOLID = 85, 0.08, 0.8  # levels; two shares
 STRAIGHT = 1.3  # times as far as a seam runs one way as the other
 ALONG = 3  # times as far as a panel spreads across its seam
@@ -33,8 +33,14 @@ def panels(
     ]
     if max(seams) < STRAIGHT * min(seams):  # they are the flowers of a large print
         return [(missing, donors)]
-    lighter = spread_along(light.view(np.uint8), solid[0] | solid[1], int(seams[0] > seams[1]))
-    lighter = cv2.medianBlur(lighter, 9).view(bool)
+    rim = grown(missing, RIM)
+    if min(np.count_nonzero(core & rim) for core in solid) < LEAST * np.count_nonzero(donors & rim):
+        return [(missing, donors)]  # one of them is a print nearby
+    lighter = spread_along(
+        light.view(np.uint8), (solid[0] | solid[1]) & rim, int(seams[0] > seams[1])
+    )
+    lighter = cv2.medianBlur(lighter, 9).view(bool) & touching(rim, solid[0])
+    lighter |= ~touching(rim, solid[1])
     return [(missing & own, side) for own, side in zip((lighter, ~lighter), sides, strict=True)]
 
 

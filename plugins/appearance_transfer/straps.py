@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, grown, touching, without_specks
+from wearwhere.core.imaging import area_around, grown, spread_nearest, touching, without_specks
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.hooks.poses import SHOULDERS
@@ -53,7 +53,10 @@ def _evidence(figure: Figure, chance: np.ndarray, clothed: np.ndarray) -> np.nda
     """Levels by which each pixel is unlike both its sides, as far as it may be a bag's."""
     pixels, reach = cv2.blur(figure.pixels, (2, 3)), round(BESIDE * figure.metre)
     left, right = (cv2.absdiff(pixels, np.roll(pixels, n, axis=1)) for n in (reach, -reach))
-    bands = cv2.transform(cv2.min(left, right), np.full((1, 3), 1 / 3))
+    # Between a strap and the open air, a strip of the cloth itself is unlike both its sides.
+    cloth = cv2.medianBlur(spread_nearest(pixels[::4, ::4], clothed[::4, ::4]), 5)
+    unusual = cv2.absdiff(pixels, cv2.resize(cloth, clothed.shape[::-1]))
+    bands = cv2.transform(cv2.min(cv2.min(left, right), unusual), np.full((1, 3), 1 / 3))
     bands -= np.minimum(bands, np.uint8(np.median(bands[clothed])))
     return cv2.multiply(bands, np.minimum(chance, DOUBT), scale=1 / DOUBT)
 
