@@ -10,21 +10,19 @@ from wearwhere.core.imaging import (
     Layer,
     Window,
     area_around,
-    closed,
     crisp_alpha,
     grown,
     opened,
     spread_nearest,
-    touching,
     without_specks,
 )
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
-from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
 from wearwhere.hooks.people import Face
 from wearwhere.hooks.synthesis import unfringed
 from wearwhere.plugins.appearance_transfer.cloth import OVERHANG
-from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, wisps
+from wearwhere.plugins.appearance_transfer.leftovers import leftovers
 from wearwhere.plugins.appearance_transfer.shading import contact_shadows
 from wearwhere.plugins.appearance_transfer.skin import SEAM
 from wearwhere.plugins.appearance_transfer.spill import REACH, despilled
@@ -47,7 +45,7 @@ for _number, _labels in enumerate(LAYERS.values(), 1):
 SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 TUCK, STRANDS = 3, 6  # working pixels that a kept thing's real edge may lie in or past its label
-LEFT_BEHIND, HEELS, SPECK, CHINK, HEM = 0.05, 0.018, 0.02, 0.02, 0.08  # metres
+SPECK = 0.02  # metres
 
 
 class Cutter:
@@ -74,32 +72,7 @@ class Cutter:
 
     @cached_property
     def _gone(self) -> np.ndarray:
-        target, reach = self._target, LEFT_BEHIND * self._target.metre
-        scenery = (target.labels == 0) & ~target.others
-        # Thin heels and straps escape the labels, and would stain the ground.
-        heels = (
-            grown(self._taken_off & (target.labels == Label.SHOES), HEELS * target.metre) & scenery
-        )
-        gone = (
-            self._removed
-            | heels
-            | (
-                closed(
-                    self._taken_off & among(target.labels, (Label.BOTTOM, Label.SHOES)),
-                    CHINK * target.metre,
-                )
-                & scenery
-            )
-        )
-        gone |= lookalikes(target.pixels, self._removed, scenery, reach)
-        marks = grown(wisps(target.pixels, self._taken_off, scenery, 2 * reach), 2) & scenery
-        gone |= marks & ~touching(marks, grown(self.kept, 6))  # a lead in hand, or a stray hair
-        # A hem that nearly touches the ground leaves it dark.
-        hems = self._taken_off & among(target.labels, GARMENTS)
-        hems[
-            : max(round(target.project(target.fit.vertices)[:, 1].max() - HEM * target.metre), 0)
-        ] = False
-        return gone | shadows(target.pixels, hems, scenery, 1.5 * reach) if hems.any() else gone
+        return self._removed | leftovers(self._target, self.kept, self._taken_off)
 
     @cached_property
     def people(self) -> np.ndarray:
@@ -166,9 +139,8 @@ class Cutter:
         target = self._target
         if not self._rims.any():
             return None
-        area = self._window.area_under(
-            target.window.part(area_around(self._rims, STRANDS + REACH * target.metre))
-        )
+        around = area_around(self._rims, STRANDS + REACH * target.metre)
+        area = self._window.area_under(target.window.part(around))
         window = self._window.part(area)
         index = np.where(target.others, np.uint8(Label.TOP), target.labels * ~self._taken_off)
         labels = Labels(index, target.window)
@@ -177,7 +149,7 @@ class Cutter:
         shows = target.window.carry(grown(self._rims, 1), window)
         if self.kept[target.labels == Label.HAIR].any():
             colours, changed = despilled(colours, window, target, self._taken_off)
-            shows |= changed & target.window.carry(self.kept, window)
+            shows = shows | changed & target.window.carry(self.kept, window)
         return Layer.cropped("Edges in front", colours, alpha * (shows & self._free[area]), window)
 
     @cached_property

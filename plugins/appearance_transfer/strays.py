@@ -18,11 +18,11 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Bone, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, SHINS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.lookalikes import strangers
 
 BADGE, SHAFT = 0.07, 0.08  # metres into a sleeve; above the ankles
-CUFF, SLEEVE = 0.17, 0.04  # metres from the wrist; around it
+CUFF, SLEEVE, THIN = 0.17, 0.04, 0.02  # metres from the wrist; around it; from a strip's middle
 CARRIED, SNUG = 0.05, 0.025  # metres from the legs
 NARROWS, SHOE = 0.035, 0.03  # metres: half the widest neck between two shoes; from foot to leather
 LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
@@ -90,8 +90,8 @@ def return_cuffs(sections: np.ndarray, skeleton: Skeleton) -> None:
             cloth = (own == Section.TRUNK) & (labels == np.bincount(labels[sleeve]).argmax())
             grid = area_grid(area)
             far = cv2.magnitude(*cv2.split(grid - wrist)) > CUFF * metre
-            body = touching(opened(cloth, 0.12 * CUFF * metre), far)
-            loose = cloth & ~grown(body, 0.12 * CUFF * metre)
+            body = touching(opened(cloth, THIN * metre), far)
+            loose = cloth & ~grown(body, THIN * metre)
             loose &= ~touching(loose, far)
             if len(hand := grid[(own == forearm) & (labels == Label.HANDS)]):
                 # The sleeve runs on to the hand, however short the fit has made the arm.
@@ -127,13 +127,12 @@ def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
 
 def _one_each(sections: np.ndarray, shoes: list[np.ndarray], skeleton: Skeleton) -> None:
     """Two shoes that stand apart are on two feet, though the fit has lost one."""
-    if len({np.bincount(sections[shoe]).argmax() for shoe in shoes}) == 1:
-        first_is_right = np.nonzero(shoes[0])[1].mean() > np.nonzero(shoes[1])[1].mean()
-        left, right = (skeleton.bones[leg[1]].start[0] for leg in LEGS)
-        for shoe, foot in zip(
-            shoes, FEET[:: 1 if first_is_right == (left > right) else -1], strict=True
-        ):
-            sections[touching(among(sections, FEET), shoe) & ~shoes[shoe is shoes[0]]] = foot
+    if len({np.bincount(sections[shoe]).argmax() for shoe in shoes}) > 1:
+        return
+    feet = sorted(FEET, key=lambda foot: skeleton.bones[SHINS[FEET.index(foot)]].start[0])
+    shoes = sorted(shoes, key=lambda shoe: np.nonzero(shoe)[1].mean())
+    for shoe, other, foot in zip(shoes, shoes[::-1], feet, strict=True):
+        sections[touching(among(sections, FEET) & ~other, shoe)] = foot
 
 
 def _parted_at_narrows(sections: np.ndarray, feet: np.ndarray, metre: float) -> bool:

@@ -1,0 +1,29 @@
+"""What the target's old outfit leaves on the scenery, outside its labels."""
+
+import numpy as np
+
+from wearwhere.core.imaging import closed, grown, touching
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, wisps
+
+REACH, HEELS, CHINK, LOW_HEM = 0.05, 0.018, 0.02, 0.08  # metres
+
+
+def leftovers(target: Figure, kept: np.ndarray, taken_off: np.ndarray) -> np.ndarray:
+    """A mask of the scenery that must be filled too. `kept` and `taken_off` mask the target."""
+    pixels, labels, metre = target.pixels, target.labels, target.metre
+    scenery, reach = (labels == 0) & ~target.others, REACH * metre
+    # Thin heels and straps escape the labels, and so do the edges of a chink between the legs.
+    found = grown(taken_off & (labels == Label.SHOES), HEELS * metre)
+    found |= closed(taken_off & among(labels, (Label.BOTTOM, Label.SHOES)), CHINK * metre)
+    found |= lookalikes(pixels, (labels > 0) & ~kept, scenery, reach)
+    marks = grown(wisps(pixels, taken_off, scenery, 2 * reach), 2) & scenery
+    found |= marks & ~touching(marks, grown(kept, 6))  # that is a lead in hand, or a stray hair
+
+    ground = target.project(target.fit.vertices)[:, 1].max()
+    hems = taken_off & among(labels, GARMENTS)
+    hems[: max(round(ground - LOW_HEM * metre), 0)] = False
+    if hems.any():
+        found |= shadows(pixels, hems, scenery, 1.5 * reach)
+    return found & scenery
