@@ -10,6 +10,7 @@ from wearwhere.core.imaging.painted import read_indices
 from wearwhere.core.imaging.photo import (
     IMAGENET_DEVIATION,
     IMAGENET_MEAN,
+    LUMA,
     OUTSIDE_GREY,
     Metadata,
     Photo,
@@ -56,6 +57,7 @@ __all__ = [
     "Box",
     "IMAGENET_DEVIATION",
     "IMAGENET_MEAN",
+    "LUMA",
     "Layer",
     "Metadata",
     "OUTSIDE_GREY",

@@ -15,6 +15,7 @@ from wearwhere.core.imaging.window import Box, Window, area_of, box_around, with
 IMAGENET_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
 OUTSIDE_GREY = (124, 116, 104)  # that mean, which a network reads as "nothing"
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 @dataclass(frozen=True)

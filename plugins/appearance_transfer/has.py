@@ -11,6 +11,7 @@ import numpy as np
 
 from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import (
+    LUMA,
     Window,
     area_around,
     grown,
@@ -32,7 +33,6 @@ from wearwhere.plugins.appearance_transfer.has_inputs import (
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.skin import (
-    LUMA,
     SEAM,
     seam_gain,
     skin_tone,

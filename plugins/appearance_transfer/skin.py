@@ -5,11 +5,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import distance_to, grown, mean_nearby, spread_smoothly
+from wearwhere.core.imaging import LUMA, distance_to, grown, mean_nearby, spread_smoothly
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
-LUMA = np.array([0.299, 0.587, 0.114])
 FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
 MOST_GLARE, MOST_SHADE, MOST_TINT, MOST_DETAIL = 0.2, 0.5, 0.05, 0.06  # as log gains

@@ -3,13 +3,12 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Window, area_around, grown, mean_nearby, softened
+from wearwhere.core.imaging import LUMA, Window, area_around, grown, mean_nearby, softened
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Label
 
 REACH = 0.05  # metres into the hair
 LEAST_HUE, FAINT = 0.2, 0.12  # a difference of log colour ratios; a share of it
-LUMA = np.array([[0.299, 0.587, 0.114]], np.float32)
 
 
 def despilled(
@@ -37,9 +36,8 @@ def despilled(
     shares = ((_hues(colours) - own) * ways).sum(axis=2) / (np.square(ways).sum(axis=2) + 0.01)
     shares = (cv2.blur(shares, (3, 3)) - FAINT).clip(0, 1) * weight / (1 - FAINT)
     tinted = (colours + np.float32(20)) * np.exp(-shares[..., None] * ways) - 20
-    tinted *= ((cv2.transform(colours, LUMA) + 1.0) / (cv2.transform(tinted, LUMA) + 1).clip(1))[
-        ..., None
-    ]
+    before, after = (cv2.transform(image, LUMA[None]) + 1.0 for image in (colours, tinted))
+    tinted *= (before / after.clip(1))[..., None]
     pixels = pixels.copy()
     changed[under] = shares > 0.02
     np.copyto(pixels[under], cv2.convertScaleAbs(tinted.clip(0)), where=changed[under][..., None])

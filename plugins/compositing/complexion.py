@@ -5,13 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Photo, Window, grown, softened
+from wearwhere.core.imaging import LUMA, Photo, Window, grown, softened
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.plugins.compositing.face_light import FaceLight, tints_of
 
 PIXELS_PER_METRE = 300
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 SKIN_TINTS = 0.25  # how far a person's own skin strays from their face's tint
 # Part of a tint's strength is the person's own. Ashen skin looks worse than warm.
 HUE_SHARE, WARMING, PALING, MOST_TINT = 0.8, 0.75, 0.4, 0.22
@@ -28,10 +27,8 @@ def with_skin_like(
     ours = FaceLight.on(Photo(small), Labels(index, Window.over((0, 0, grid.width, grid.height))))
     if ours is None:
         return person
-    small, skin = (
-        cv2.blur(small, (3, 3)),
-        softened(grown(among(index, ALL_SKIN | {Label.FACE}), 1), 1),
-    )
+    small = cv2.blur(small, (3, 3))
+    skin = softened(grown(among(index, ALL_SKIN | {Label.FACE}), 1), 1)
     unlike = np.square(tints_of(small[skin > 0]) - ours.tint).sum(axis=1) / SKIN_TINTS**2
     skin[skin > 0] *= np.exp(-(unlike**2) / 2)
     gains = (CAST + (1 - CAST) * skin[..., None]) * _toward(ours.tint, theirs.tint)
