@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from benchmarks.common import options, report
-from training.street import labelled_photos
+from training.street import all_photos, labelled_photos, skin_tones
 from wearwhere.core import Context, Host
 from wearwhere.core.imaging import Photo, grown, read_photo
 from wearwhere.hooks.choice import choose
@@ -16,6 +16,8 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.renderings import Rendering, Setting
 from wearwhere.hooks.staging import as_source
+from wearwhere.plugins.compositing.face_light import faces_lit
+from wearwhere.plugins.compositing.skin_tone import depth_of_skin
 
 SHIFTS = 3  # for each person
 
@@ -48,6 +50,18 @@ def in_lab(colours: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(colours[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0]
 
 
+def report_tones(host: Host, data: Path) -> None:
+    tones, readings = skin_tones(), {0: [], 0.5: [], 1: []}
+    for path in tqdm(all_photos(data, measuring=True), leave=False):
+        context, photo = host.context(), read_photo(path)
+        for face in faces_lit(photo, choose(context, photo, None).labels)[:1]:
+            readings[tones.get(path.stem, 0)].append(depth_of_skin(context, photo, face.box))
+    for tone, read in readings.items():
+        for percentile in (0, 10, 50, 90):
+            name = f"Skin of depth {tone}, {len(read)} faces: percentile {percentile}"
+            report(name, np.percentile(read, percentile))
+
+
 def main(data: Path, out: Path) -> None:
     host, random = Host(cache=out / "cache"), np.random.default_rng(0)
     cases = ("with the other half of their street", "as a bare cut-out")
@@ -76,6 +90,7 @@ def main(data: Path, out: Path) -> None:
     for case in cases:
         report(f"dB gained, {case}", np.mean(gains[case]), least=3)
         report(f"ΔE of one who matches, {case}", np.mean(changes[case]), most=2)
+    report_tones(host, data)
 
 
 if __name__ == "__main__":

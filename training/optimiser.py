@@ -11,7 +11,7 @@ class Muon(torch.optim.Optimizer):
     """PyTorch's own works in bfloat16, which most CPUs emulate, and takes no convolutions."""
 
     def __init__(self, parameters: list[nn.Parameter]) -> None:
-        super().__init__(parameters, {"lr": 0.0})
+        super().__init__([{"params": parameters}], {"lr": 0.0})  # as a group, there may be none
 
     @torch.no_grad()
     def step(self) -> None:

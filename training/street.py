@@ -65,6 +65,12 @@ def read_labels(photo: Path) -> np.ndarray:
     return table[np.asarray(Image.open(street / f"labels/{photo.stem}.png"))]
 
 
+def skin_tones() -> dict[str, float]:
+    """Model-labelled, by photo: 0.5 is brown skin and 1 is dark. The photos left out are 0."""
+    with Path(__file__).with_name("skin_tones.csv").open(newline="") as file:
+        return {row["photo"]: float(row["depth"]) for row in csv.DictReader(file)}
+
+
 def annotate(models: ModelStore, path: Path) -> Subject:
     photo, labels = read_photo(path), read_labels(path)
     x, y, width, height = photo.window.box_of(labels > 0)

@@ -8,7 +8,7 @@ import numpy as np
 from wearwhere.core.imaging import LUMA, Photo, Window, grown, softened
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
-from wearwhere.plugins.compositing.face_light import FaceLight, tints_of
+from wearwhere.plugins.compositing.face_light import FaceLight, faces_lit, tints_of
 
 PIXELS_PER_METRE = 300
 SKIN_TINTS = 0.25  # how far a person's own skin strays from their face's tint
@@ -19,15 +19,18 @@ MOST_FLATTENING, HARD_EDGE, PORES = 0.5, 0.35, 0.008  # a share; a log ratio; me
 
 
 def with_skin_like(
-    person: Rendering, labels: Labels, metre: float, theirs: FaceLight, amount: float
+    person: Rendering, labels: Labels, metre: float, theirs: FaceLight, lift: float, amount: float
 ) -> Rendering:
-    """`labels` are the `person`'s, and `theirs` is the light on the faces around them."""
+    """`labels` are the `person`'s, and `theirs` is the light on the faces around them.
+
+    `lift` is a log gain for the skin.
+    """
     grid = person.window.resized(min(PIXELS_PER_METRE / metre, 1))
     small, index = person.window.shrink(person.pixels, grid), labels.on(grid)
-    ours = FaceLight.on(Photo(small), Labels(index, Window.over((0, 0, grid.width, grid.height))))
-    if ours is None:
+    faces = faces_lit(Photo(small), Labels(index, Window.over((0, 0, grid.width, grid.height))))
+    if not faces:
         return person
-    small = cv2.blur(small, (3, 3))
+    ours, small = faces[0], cv2.blur(small, (3, 3))
     skin = softened(grown(among(index, ALL_SKIN | {Label.FACE}), 1), 1)
     unlike = np.square(tints_of(small[skin > 0]) - ours.tint).sum(axis=1) / SKIN_TINTS**2
     skin[skin > 0] *= np.exp(-(unlike**2) / 2)
@@ -38,9 +41,11 @@ def with_skin_like(
         shade = cv2.bilateralFilter(light, 0, HARD_EDGE, PORES * metre * grid.scale)
         lit = np.percentile(shade[index == Label.FACE], 70)
         # Past the face's own contrast it is an eyebrow or a beard, not a shadow.
-        lift = np.interp(lit - shade, np.array([0, 1, 3]) * ours.contrast, (0, 1, 0))
-        gains += (flattening * ours.contrast * lift * skin)[..., None]
-    gains = grid.carry(np.exp(amount * gains), person.window, smooth=True, extend=True)
+        fill = np.interp(lit - shade, np.array([0, 1, 3]) * ours.contrast, (0, 1, 0))
+        gains += (flattening * ours.contrast * fill * skin)[..., None]
+    room = -cv2.log(small.max(axis=2) / np.float32(256) + 1e-3)
+    gains = amount * gains + (np.minimum(lift, room / 2) * skin)[..., None].astype(np.float32)
+    gains = grid.carry(np.exp(gains), person.window, smooth=True, extend=True)
     return replace(person, pixels=cv2.multiply(person.pixels, gains, dtype=cv2.CV_8U))
 
 

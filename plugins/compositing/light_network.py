@@ -6,24 +6,33 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from wearwhere.core import hookimpl, onnx_session
+from wearwhere.core import Context, hookimpl, onnx_session
 from wearwhere.core.imaging import Photo, Window, grown
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering, Setting
 from wearwhere.plugins.compositing import own_light
 from wearwhere.plugins.compositing.complexion import with_skin_like
-from wearwhere.plugins.compositing.face_light import FaceLight, lift_between, lifted, slanted
+from wearwhere.plugins.compositing.face_light import (
+    exposure,
+    faces_lit,
+    lift_between,
+    lifted,
+    slanted,
+    usual,
+)
 from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
+from wearwhere.plugins.compositing.whites import cast_between
 
 WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
 BLACK_SHARE, MOST_BLACK = 0.8, 0.16
+MOST_ON_CLOTHES = 0.35  # a log gain
 SIZE = 400  # pixels along a photo's longer side
 
 
 @hookimpl
 def harmonise_person(
-    source: Figure, person: Rendering, setting: Setting, amount: float, seed: int
+    context: Context, source: Figure, person: Rendering, setting: Setting, amount: float, seed: int
 ) -> Rendering:
     own, around, own_skin = _colours(source.photo, Labels(source.labels, source.window))
     people, scenery, their_skin = _colours(setting.photo, setting.people)
@@ -49,16 +58,28 @@ def harmonise_person(
     transform *= amount
 
     curve = curved(np.linspace(0, 1, 256)[:, None], transform)
-    ours = FaceLight.on(source.photo, Labels(source.labels, source.window))
-    theirs = FaceLight.on(setting.photo, setting.people)
+    if given[3]:
+        worn = curved(sampled[0], transform).clip(0, 1)
+        curve *= np.exp(amount * cast_between(255 * worn, 255 * sampled[3], 255 * sampled[2]))
+    lift = 0.0
+    ours = faces_lit(source.photo, Labels(source.labels, source.window))[:1]
+    theirs = faces_lit(setting.photo, setting.people, setting.head.centre)
     if ours and theirs:
-        curve = lifted(curve.clip(0), amount * lift_between(ours, curve.mean(axis=1), theirs))
-        slant = amount * (theirs.slant - ours.slant)
+        lit = np.interp(ours[0].lit, np.linspace(0, 1, 256), curve.mean(axis=1)).clip(0.01)
+        has, wanted = context.together(
+            lambda: exposure(context, source.photo, [ours[0]._replace(lit=lit)]),
+            lambda: exposure(context, setting.photo, theirs),
+        )
+        lift = amount * lift_between(has, wanted)
+        curve = lifted(curve.clip(0), min(lift, MOST_ON_CLOTHES))
+        # What is left is most often the shade of a hat or of hair, which the clothes are not in.
+        lift += np.log(lit / lifted(lit, min(lift, MOST_ON_CLOTHES)))
+        slant = amount * (usual(theirs).slant - ours[0].slant)
         person = replace(person, pixels=slanted(person, slant, setting.metre))
     pixels = cv2.LUT(person.pixels, (255 * curve).round().clip(0, 255).astype(np.uint8)[None])
     person = replace(person, pixels=cv2.transform(pixels, saturated(np.eye(3), transform).T))
     if theirs and setting.own:
-        person = with_skin_like(person, setting.own, setting.metre, theirs, amount)
+        person = with_skin_like(person, setting.own, setting.metre, usual(theirs), lift, amount)
     return own_light.harmonise_person(person, setting, amount, seed)
 
 
