@@ -15,7 +15,7 @@ from wearwhere.hooks.people import Joint
 from wearwhere.plugins.person_insertion.in_front import in_front
 
 WALL, BESIDE_HER = (90, 120, 180), (560, 120, 380, 540)
-DARK_SKINNED, LOOKING_RIGHT = ("1902", "1197"), "1243"
+DARK_SKINNED, LOOKING_RIGHT = ("1911", "1331", "0731"), "1243"
 
 
 @pytest.fixture(scope="module")
@@ -273,6 +273,27 @@ def test_beside_people_who_sit_the_frame_does_not_cut_the_newcomers_head(host, d
         assert result.details["box"][1] > 0
 
 
+def test_behind_people_on_the_grass_the_newcomer_kneels_unless_given_a_box(host, data):
+    inputs = {
+        "person": data / "street/photos/0341.jpg",
+        "scene": sorted((data / "groups").iterdir())[26],
+    }
+    before = pixels(inputs["scene"])
+    result = host.run("insert", **inputs)
+    assert result.details["behind"]
+    assert result.details["confidence"] > 0.9
+    assert not changed(before, result.image)[-60:].any()
+    boxed = host.run("insert", **inputs, box=(0, 100, 200, 720))
+    assert changed(before, boxed.image)[-5:].any()
+
+
+def test_beside_people_who_jump_the_newcomer_stands_on_the_ground(host, data):
+    scene = sorted((data / "groups").iterdir())[6]
+    result = host.run("insert", person=data / "street/photos/0341.jpg", scene=scene)
+    _, top, _, height = result.details["box"]
+    assert top + height > 0.9 * len(result.image)
+
+
 def lit_by(host, person, scene, harmonize):
     """The result, and the mask of the newcomer's face."""
     result = host.run("insert", person=person, scene=scene, box=BESIDE_HER, harmonize=harmonize)
@@ -290,6 +311,14 @@ def test_pale_skin_takes_the_groups_colour_and_the_clothes_keep_theirs(host, hop
     taken, dark = lit_by(host, pale, room, 1)[0], changed(room, own) & (own.max(axis=2) < 60)
     assert redness(taken, face) > redness(own, face) + 0.2
     assert abs(redness(taken, dark) - redness(own, dark)) < 0.2
+
+
+def test_a_face_in_shade_comes_up_to_the_groups_despite_a_bright_rim(host, astronaut):
+    scene = cv2.copyMakeBorder(pixels(astronaut), 150, 0, 0, 450, cv2.BORDER_CONSTANT, value=WALL)
+    own, face = lit_by(host, astronaut, scene, 0)
+    shaded = pixels(astronaut).copy()
+    shaded[:, :250] = 0.6 * shaded[:, :250]
+    assert np.median(lit_by(host, shaded, scene, 1)[0][face]) > 0.85 * np.median(own[face])
 
 
 def test_a_hard_shadow_on_the_newcomers_face_is_softened(host, hopper, room):

@@ -9,7 +9,7 @@ from wearwhere.plugins.person_insertion.stature import Stature
 SIZE = 200  # pixels along the photo, on which a table's colours are followed
 # In metres.
 TRUNK_WIDTH, LEAST_SHOWN, LEAST_TABLE, TABLE_REACH, TABLE_SLOPE = 0.2, 0.1, 0.1, 0.6, 0.12
-SEAT_REACH, BACKREST = 0.9, 0.15
+SEAT_REACH, BACKREST, BEHIND = 0.9, 0.15, 0.15
 
 
 def tables(
@@ -51,6 +51,13 @@ def tables(
     # What is on a table or under it hides a person just as well.
     table = np.maximum.accumulate(table, axis=0) & possible
     return small.carry(table * np.uint8(255), grid, smooth=True, extend=True) > 127
+
+
+def floor(statures: list[Stature]) -> float:
+    """The y of the floor just behind a group that all sits on it. Else infinity."""
+    if not statures or not all(stature.on_the_floor for stature in statures):
+        return np.inf
+    return float(np.median([stature.ground - BEHIND * stature.metre for stature in statures]))
 
 
 def seats(statures: list[Stature], grid: Window) -> np.ndarray:

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import Photo, Window
+from wearwhere.core.imaging import Photo, Window, pixel_grid
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.subjects import Subject, everyone
 from wearwhere.plugins.person_insertion.faces import air_beside
-from wearwhere.plugins.person_insertion.furniture import seats, tables
-from wearwhere.plugins.person_insertion.stature import Stature
+from wearwhere.plugins.person_insertion.furniture import floor, seats, tables
+from wearwhere.plugins.person_insertion.stature import Stature, together
 
 SIZE = 512
 PASSER_BY = 0.55  # of the larger heads
@@ -34,8 +34,8 @@ class Group:
         self.members = [s for s in company if s.person.head.size >= least]
         self.passers_by = [s for s in company if s not in self.members]
         context.each(lambda subject: (subject.claim, subject.face), self.members)
-        alone = [Stature.of(subject) for subject in self.members]
-        self.statures = [stature.among(alone) for stature in alone]
+        self.statures = together([Stature.of(subject) for subject in self.members])
+        self.floor = floor(self.statures)
         self.necks = np.array([stature.neck for stature in self.statures]).reshape(-1, 2)
         self.metres, self.grounds, self.footed = (
             np.array([getattr(stature, name) for stature in self.statures], kind)
@@ -85,6 +85,9 @@ class Group:
         """(H, W, 3) float32: the photo's broad colours, in Lab."""
         blurred = cv2.blur(self.photo.view(self.grid), (9, 5))
         return cv2.cvtColor(blurred / np.float32(255), cv2.COLOR_RGB2Lab)
+
+    def below_floor(self) -> np.ndarray:
+        return self.grid.to_photo(pixel_grid(self.grid.shape))[..., 1] > self.floor
 
     def at(self, values: np.ndarray, points: np.ndarray) -> np.ndarray:
         """A map on the grid, at photo `points` (..., 2). Beyond the photo it is the nearest."""

@@ -9,8 +9,9 @@ from wearwhere.hooks.people import SEEN, Joint
 from wearwhere.hooks.poses import SHOULDERS
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.group import merged
+from wearwhere.plugins.person_insertion.stature import HIPS
 
-HIPS, ELBOWS = [Joint.LEFT_HIP, Joint.RIGHT_HIP], [Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]
+ELBOWS = [Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]
 TRUNK, LIMB, RAIL, LARGEST_GAP = 2.6, 0.2, 0.17, 2.0  # in face widths
 CLOTHED = (Label.TOP, Label.OUTER, Label.DRESS)
 

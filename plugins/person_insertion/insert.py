@@ -147,6 +147,7 @@ def _composed(
     before = [
         subject for subject, ahead in zip(group.people, stand.ahead, strict=True) if not ahead
     ]
+    table = group.tables | (stand.kneeling & group.below_floor())
     layers = person_layers(
         context,
         scene,
@@ -154,7 +155,7 @@ def _composed(
         context.call("shadow", person=person, setting=setting),
         before,
         setting.metre,
-        Labels(group.tables * np.uint8(Label.ACCESSORIES), group.grid) if stand.tabled else None,
+        Labels(table * np.uint8(Label.ACCESSORIES), group.grid) if stand.tabled else None,
     )
     if order != "front":
         layers = off_faces(layers, group.people)

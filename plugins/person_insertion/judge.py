@@ -11,6 +11,7 @@ from wearwhere.plugins.person_insertion.silhouette import SPACING, Silhouette
 CAMERA_HEIGHT = 1.3  # metres: the ground rises by this much of any loss of scale
 HEADROOM = 0.06  # metres from the frame
 TOGETHER, APART = 0.33, 0.6  # metres between necks
+KNEES = 0.1  # metres above the floor that must be hidden, of someone who kneels
 GLANCE = 0.3  # the sine of a turn of the head
 FAULTS = {
     "face": "there is no room for the newcomer's face to show",
@@ -26,10 +27,17 @@ FAULTS = {
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    """C ways to move the person's photo onto the scene: `zooms` times a point, plus `shifts`."""
+    """C ways to move the person's photo onto the scene: `zooms` times a point, plus `shifts`.
+
+    Someone `kneeling` is behind a group on the floor, and ends there.
+    """
 
     zooms: np.ndarray
     shifts: np.ndarray
+    kneeling: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Places":
+        return Places(self.zooms[rows], self.shifts[rows], self.kneeling[rows])
 
     def move(self, points: np.ndarray) -> np.ndarray:
         """`points` (P, 2) as (C, P, 2)."""
@@ -85,6 +93,8 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
     on_faces = body.holds(faces).any(axis=2)
     lead = np.ones(on_faces.shape)  # far ahead of every passer-by
     lead[:, : len(group.members)] = _lead(group, necks, metres, grounds)
+    kneeling = places.kneeling
+    lead[kneeling, : len(group.members)] = -1
     ahead = np.full(on_faces.shape, order == "front") if order != "auto" else lead > 0
     ahead[:, len(group.members) :] = True
     blocking = ahead & on_faces
@@ -96,11 +106,12 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
     owners = group.at(group.owners, points) * inside
     behind = np.column_stack([np.zeros(count, bool), ~ahead])[np.arange(count)[:, None], owners]
     at_table = inside & group.at(group.tables, points)
+    height = (group.floor - points[..., 1]) / metres[:, None]
     # A table hides whoever is not nearer than all of the group.
     tabled = np.full(count, order != "front")
     if order == "auto":
         tabled &= ~ahead[:, : len(group.members)].all(axis=1)
-    shows = inside & ~behind & ~(at_table & tabled[:, None])
+    shows = inside & ~behind & ~(at_table & tabled[:, None]) & ~(kneeling[:, None] & (height < 0))
 
     def share(mask: np.ndarray, of: np.ndarray) -> np.ndarray:
         return mask[:, of].sum(axis=1) / max(of.sum(), 1)
@@ -135,8 +146,12 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         in_a_seat = group.at(group.seats, points) > grounds[:, None]
         faults["furniture"] = 12 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
         standing = (3 * share(shows, body.soles)).clip(0, 1)
-        faults["ground"] = _off_the_ground(group, necks, metres, grounds, standing)
-    return Verdict(faults, ahead, tabled & at_table.any(axis=1), shows)
+        faults["ground"] = np.where(
+            kneeling,
+            0.5 + 200 * area(shows & (height < KNEES)),
+            _off_the_ground(group, necks, metres, grounds, standing),
+        )
+    return Verdict(faults, ahead, tabled & (at_table.any(axis=1) | kneeling), shows)
 
 
 def _lead(group: Group, necks: np.ndarray, metres: np.ndarray, grounds: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ A_DRAW = 8  # consecutive seeds that share one draw, and take its distinct place
 SIZES = (0.95, 1.04)  # against the neighbours: further off, a cut-out looks a giant or a doll
 DISTINCT = (0.4, 0.1)  # metres
 ACCEPTABLE = 3.0  # above the best place's cost
+SHINS = 0.6  # metres by which someone who kneels back is shorter
 SQUAT = 0.55  # the width over the height of a box that no whole figure fills
 
 
@@ -32,18 +33,16 @@ class Stand:
     shift: np.ndarray
     ahead: np.ndarray
     tabled: bool
+    kneeling: bool
     shows: np.ndarray
     faults: dict[str, float]
 
     @classmethod
-    def at(
-        cls, body: Silhouette, group: Group, zoom: float, shift: np.ndarray, order: str
-    ) -> "Stand":
-        verdict = judge(body, group, Places(np.array([zoom]), shift[None]), order)
+    def at(cls, body: Silhouette, group: Group, place: Places, order: str) -> "Stand":
+        verdict = judge(body, group, place, order)
         faults = {FAULTS[name]: float(costs[0]) for name, costs in verdict.faults.items()}
-        return cls(
-            float(zoom), shift, verdict.ahead[0], verdict.tabled[0], verdict.shows[0], faults
-        )
+        hiding = verdict.ahead[0], verdict.tabled[0], place.kneeling[0], verdict.shows[0]
+        return cls(float(place.zooms[0]), place.shifts[0], *hiding, faults)
 
     @property
     def cost(self) -> float:
@@ -73,7 +72,8 @@ def in_box(body: Silhouette, group: Group, box: Box, order: str) -> Stand:
     if at_foot and width > SQUAT * height:
         zoom = max(zoom, min(width / figure[2], height / (0.6 * body.metre)))
     corner = np.array([x + (width - zoom * figure[2]) / 2, y])
-    return Stand.at(body, group, zoom, corner - 0.5 - zoom * (np.array(figure[:2]) - 0.5), order)
+    shift = corner - 0.5 - zoom * (np.array(figure[:2]) - 0.5)
+    return Stand.at(body, group, Places(np.array([zoom]), shift[None], np.array([False])), order)
 
 
 def among_group(context: Context, body: Silhouette, group: Group, order: str, seed: int) -> Stand:
@@ -84,14 +84,14 @@ def among_group(context: Context, body: Silhouette, group: Group, order: str, se
     places = _fitted(
         body, group, places_of(np.array([p.points for p in drawn]), np.ones((len(drawn), 17), bool))
     )
+    if order == "front":
+        places = places[~places.kneeling]
     costs = judge(body, group, places, order).costs
     best = np.argsort(costs)[:NUDGED].repeat(len(NUDGES))
-    nudges = np.resize(NUDGES, (len(best), 2)) * body.metre * places.zooms[best, None]
-    nudged = Places(places.zooms[best], places.shifts[best] + nudges)
-    costs = np.concatenate([costs, judge(body, group, nudged, order).costs])
-    places = Places(
-        np.concatenate([places.zooms, nudged.zooms]), np.vstack([places.shifts, nudged.shifts])
-    )
+    places, tried = places[np.r_[: len(costs), best]], np.arange(len(best)) + len(costs)
+    nudges = np.resize(NUDGES, (len(best), 2)) * body.metre
+    places.shifts[tried] += nudges * places.zooms[tried, None]
+    costs = np.concatenate([costs, judge(body, group, places[tried], order).costs])
 
     necks, metres = places.move(body.neck[None])[:, 0], places.zooms * body.metre
     chosen: list[int] = []
@@ -104,20 +104,22 @@ def among_group(context: Context, body: Silhouette, group: Group, order: str, se
                 break
             chosen.append(int(np.where(free, costs, np.inf).argmin()))
     pick = chosen[seed % A_DRAW % len(chosen)]
-    return Stand.at(body, group, places.zooms[pick], places.shifts[pick], order)
+    return Stand.at(body, group, places[np.array([pick])], order)
 
 
 def _fitted(body: Silhouette, group: Group, proposed: np.ndarray) -> Places:
-    """Each of the places `proposed` (C, 3) for this person: as it is, and on the ground."""
+    """The places `proposed` (C, 3), for this person: as they are, on the ground, and kneeling."""
     necks = proposed[:, :2]
     weights = nearness(group, necks, np.full(len(necks), np.median(group.metres)))
     usual = np.exp(weights @ np.log(group.metres) / weights.sum(axis=1))
     metres = usual * np.clip((proposed[:, 2] / usual) ** 0.3, *SIZES)
     tall = (body.ground - body.neck[1]) / body.metre
-    levels = (
+    levels = [
         necks[:, 1] + max(0.92 * STANDING - tall, 0) * metres,
         floor_under(group, necks, metres) - tall * metres,
-    )
-    zooms = np.tile(metres / body.metre, 2)
-    at = np.column_stack([np.tile(necks[:, 0], 2), np.concatenate(levels)])
-    return Places(zooms, at - zooms[:, None] * body.neck)
+    ]
+    if np.isfinite(group.floor):
+        levels.append(group.floor + (SHINS - tall) * metres)
+    zooms = np.tile(metres / body.metre, len(levels))
+    at = np.column_stack([np.tile(necks[:, 0], len(levels)), np.concatenate(levels)])
+    return Places(zooms, at - zooms[:, None] * body.neck, np.arange(len(at)) >= 2 * len(necks))

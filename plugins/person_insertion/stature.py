@@ -17,6 +17,15 @@ GROWN_UP, SMALL_CHILD = 0.84, 0.62  # the body's scale over the head's
 TALL_CHILD, BY_HEIGHT = 1.15, 0.6  # metres to the shoulders; how much say an adult's height has
 CHILDS_HEAD = 0.88  # of an adult's
 CLEAR_OF_FRAME, SEATED_THIGH, ROW_REACH, ROW_RISE = 0.01, 0.31, 0.6, 0.3  # metres
+SEATED_HIP, DOUBLED_UP = 140, 65  # degrees between the trunk and the thighs
+HIPS, KNEES, ANKLES, WRISTS = (
+    [Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")]
+    for name in ("HIP", "KNEE", "ANKLE", "WRIST")
+)
+JUMP, TUCKED = (
+    0.55,
+    0.2,
+)  # metres: from the lowest foot to the ground; from a knee down to its ankle
 ON_LEGS = (Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.LEGS)
 
 
@@ -56,15 +65,19 @@ class Stature:
         shoes = (
             np.count_nonzero(subject.labels.index == Label.SHOES) / subject.labels.window.scale**2
         )
-        ankles = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]
-        on_feet = seen[ankles].any() and top + height > pose.points[ankles, 1].min()
+        on_feet = seen[ANKLES].any() and top + height > pose.points[ANKLES, 1].min()
         in_frame = top + height < subject.photo.box[3] - CLEAR_OF_FRAME * metre
         drop = _knee_drop(subject, pose, metre)
         growth = 1 - 0.45 * child
-        seated = drop is not None and drop < SEATED_THIGH * growth
+        # Thighs that point at the camera look short, and the detector's own depth says so too.
+        bend = _hip_angle(subject)
+        seated = bend < DOUBLED_UP and seen[KNEES].any()
+        has_legs = drop is not None or bend > DOUBLED_UP
+        if drop is not None:
+            seated = (SEATED_THIGH * growth - drop) / 0.1 + (SEATED_HIP - bend) / 25 > 0
         tall = (SEATED if seated else STANDING) * growth
         # Someone who sits, and ends clear of the frame, may be on the floor with their feet hidden.
-        footed = in_frame and (shoes > (0.06 * metre) ** 2 or on_feet or seated)
+        footed = in_frame and (shoes > (0.06 * metre) ** 2 or ((on_feet or seated) and has_legs))
         ground = top + height if footed else max(neck[1] + tall * metre, top + height)
         if footed and not seated:
             # Adults differ less in height than a head's size can be misjudged.
@@ -83,6 +96,17 @@ class Stature:
             bool(known),
         )
 
+    @property
+    def on_the_floor(self) -> bool:
+        return self.footed and self.ground < self.neck[1] + 0.8 * SEATED * self.metre
+
+    @property
+    def leaping(self) -> bool:
+        """With an arm flung up, and a foot tucked under a thigh that hangs."""
+        down, seen = (self.pose.points[:, 1] - self.neck[1]) / self.metre, self.pose.seen
+        tucked = (down[ANKLES] - down[KNEES] < TUCKED) & (down[KNEES] - down[HIPS] > TUCKED)
+        return bool((tucked & seen[KNEES]).any() and (down[WRISTS] < 0).any())
+
     def among(self, others: list["Stature"]) -> "Stature":
         """Someone whose legs say nothing is seated, if a row of heads stands right behind, or if
         their shoulders are level with those of sitters alone.
@@ -96,18 +120,33 @@ class Stature:
             ground = self.neck[1] + STANDING * self.metre
             return replace(self, ground=ground, footed=False, on_a_seat=False, known=False)
         level = near & ~ahead.any() & (np.abs(offsets[:, 1]) < ROW_RISE)
-        seats = [o.on_a_seat for o, beside in zip(others, level, strict=True) if beside and o.known]
-        if self.known or not (behind.any() or (seats and all(seats))):
+        peers = [other for other, beside in zip(others, level, strict=True) if beside]
+        seats = [peer.on_a_seat for peer in peers if peer.known or peer.on_a_seat]
+        outvoted = not self.footed and sum(seats) >= max(len(seats) - 1, 2)
+        if not outvoted and (self.known or not (behind.any() or (seats and all(seats)))):
             return self
         return replace(self, ground=self.neck[1] + SEATED * self.metre, on_a_seat=True)
 
 
+def together(alone: list[Stature]) -> list[Stature]:
+    """Each one's stature, corrected by the others'."""
+    if 2 * sum(stature.leaping for stature in alone) <= len(alone):
+        return [stature.among(alone) for stature in alone]
+    metre = float(np.median([stature.metre for stature in alone]))
+    ground = JUMP * metre + max(stature.pose.points[:, 1].max() for stature in alone)
+    return [replace(s, metre=metre, ground=ground, footed=True, on_a_seat=False) for s in alone]
+
+
+def _hip_angle(subject: Subject) -> float:
+    world = subject.joints.world
+    trunk, thighs = world[SHOULDERS].mean(0) - world[HIPS].mean(0), world[KNEES] - world[HIPS]
+    cosines = thighs @ trunk / (np.linalg.norm(thighs, axis=1) * np.linalg.norm(trunk) + 1e-9)
+    return float(np.degrees(np.arccos(cosines)).mean())
+
+
 def _knee_drop(subject: Subject, pose: Pose, metre: float) -> float | None:
     """Metres from the hips down to the lower knee. A detector imagines knees, so they must show."""
-    hips, knees = (
-        [Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")] for name in ("HIP", "KNEE")
-    )
-    around = [Window.over(box_around(point[None], 0.05 * metre), 8) for point in pose.points[knees]]
+    around = [Window.over(box_around(point[None], 0.05 * metre), 8) for point in pose.points[KNEES]]
     shows = [among(subject.labels.on(window), ON_LEGS).mean() > 0.4 for window in around]
-    drops = (pose.points[knees, 1] - pose.points[hips, 1])[shows] / metre
+    drops = (pose.points[KNEES, 1] - pose.points[HIPS, 1])[shows] / metre
     return float(drops.max()) if len(drops) else None
