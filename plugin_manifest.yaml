@@ -140,6 +140,16 @@ plugins:
     module: wearwhere.plugins.appearance_transfer.colour_network
     hooks: [complete_colours]
     thread_safe: true
+  nearest-worn:
+    about: The other side's label, or the nearest that can be worn there
+    module: wearwhere.plugins.appearance_transfer.beneath_rules
+    hooks: [complete_labels]
+    thread_safe: true
+  beneath-net:
+    about: A small network that continues necklines, openings and hems
+    module: wearwhere.plugins.appearance_transfer.beneath_network
+    hooks: [complete_labels]
+    thread_safe: true
   pieces:
     about: Trunk, sleeves, legs and shoes, each by a nearly rigid map anchored on the mesh
     module: wearwhere.plugins.appearance_transfer.garment_warp
@@ -282,6 +292,7 @@ use:
   rasterise: z-buffer
   correspondence: barycentric
   complete_colours: softmax
+  complete_labels: beneath-net
   warp_garments: pieces
   warp_layout: layout-net
   lay_pixels: real-pixels

@@ -2,17 +2,22 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from tqdm import trange
 
 from benchmarks.common import options, report_against_twin, save_sheet
+from training.beneath_data import Wearer, borrowed_cover, covered_in, well_fitted
 from training.exercises import Exercise, Exercises
 from training.perceptual import Lpips, perceptual_loss
+from training.street import labelled_photos
 from training.train_colours import hide, seen_colours
-from wearwhere.core import Context
+from wearwhere.core import Context, Host
 from wearwhere.core.imaging import OUTSIDE_GREY, area_around, grown
 from wearwhere.hooks.figures import Figure
+from wearwhere.plugins.appearance_transfer.beneath_inputs import to_grid
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 SHRINK = 2  # whole figures are compared at half the working size
 
@@ -55,6 +60,27 @@ def completed(figure: Figure, context: Context, number: int) -> tuple[np.ndarray
     )
 
 
+def mislabelled(host: Host, data: Path) -> list[tuple[float, ...]]:
+    """The share of each trunk, behind others' hair, arms and bags, that is completed wrongly."""
+    found = (well_fitted(host, path) for path in labelled_photos(data, measuring=True))
+    figures, random, shares = list(filter(None, found)), np.random.default_rng(0), []
+    people = [Wearer.of(host, figure) for figure in figures]
+    for figure in figures:
+        pattern = Pattern.of(host.context(), figure)
+        own, matrix = covered_in(pattern), to_grid(pattern.skeleton)
+        cover = borrowed_cover(people, random).view(np.uint8)
+        cover = cv2.warpAffine(cover, matrix, own.shape[::-1], flags=cv2.INTER_NEAREST) > 0
+        if (judged := cover & ~own & pattern.skeleton.trunk).any():
+            answers = [
+                host.context({"complete_labels": name}).call(
+                    "complete_labels", figure=figure, hidden=own | cover
+                )
+                for name in ("nearest-worn", "beneath-net")
+            ]
+            shares.append(tuple((a.index != figure.labels)[judged].mean() for a in answers))
+    return shares
+
+
 def main(data: Path, out: Path) -> None:
     exercises, measure = (
         Exercises(data, out / "exercises", measuring=True),
@@ -83,6 +109,7 @@ def main(data: Path, out: Path) -> None:
         pictures += [truth, twin, laid, refined]
     for name, pairs in scores.items():
         report_against_twin(name, pairs)
+    report_against_twin("labels", mislabelled(exercises.host, data))
     save_sheet(out / "networks.jpg", pictures[:48], columns=12, height=500)
 
 

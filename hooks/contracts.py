@@ -215,6 +215,11 @@ def complete_colours(
     )
 
 
+def complete_labels(answer: Labels, figure: Figure, hidden: np.ndarray) -> None:
+    same = answer.on(figure.window) == figure.labels
+    expect(same[~hidden & (figure.labels > 0)].mean() > 0.9, "it changed labels that were in view")
+
+
 def warp_garments(answer: Warp, source: Figure, target: Figure) -> None:
     expect(any(piece.shown.any() for piece in answer.pieces), "it moved nothing")
     for piece in answer.pieces:

@@ -40,6 +40,7 @@ PUBLIC_LABEL = np.array(
 WORN_THINGS = frozenset({Label.ACCESSORIES, Label.HEADWEAR, Label.BAG, Label.BELT, Label.SCARF})
 BARE = frozenset({Label.SKIN, Label.LEGS})
 ALL_SKIN = BARE | {Label.HANDS}  # but for the face
+SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 GARMENTS = frozenset(
     {Label.TOP, Label.OUTER, Label.DRESS, Label.BOTTOM, Label.SKIRT, Label.BELT, Label.SCARF}
 )
@@ -80,6 +81,9 @@ class Part(IntEnum):
     def joint(self) -> int:
         """Index of the joint at this part's root, in a body's `joints`."""
         return self - 1
+
+
+ARM_PARTS = range(Part.LEFT_UPPER_ARM, Part.RIGHT_FINGERS + 1)
 
 
 class Limb(IntEnum):

@@ -5,13 +5,11 @@ import numpy as np
 from wearwhere.core import InputError
 from wearwhere.core.imaging import spread_nearest
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
-
-ARM_PARTS = range(Part.LEFT_UPPER_ARM, Part.RIGHT_FINGERS + 1)
+from wearwhere.hooks.labels import ARM_PARTS, BARE, GARMENTS, SLEEVED, Label, among
 
 # For each column of `Surface.private`: its name, and what can cover it.
 REGIONS = (
-    ("chest", frozenset({Label.TOP, Label.OUTER, Label.DRESS})),
+    ("chest", SLEEVED),
     ("pelvis", GARMENTS - {Label.BELT, Label.SCARF}),
 )
 

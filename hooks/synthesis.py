@@ -32,6 +32,15 @@ def complete_colours(
 
 
 @hookspec
+def complete_labels(context: Context, figure: Figure, hidden: np.ndarray) -> Labels:
+    """Seeing what is hidden.
+
+    Return the figure's labels, with the mask `hidden` (H, W) showing what the trunk wears there,
+    or background. It marks the head, hair, arms and bag, and whatever stands in front.
+    """
+
+
+@hookspec
 def warp_garments(
     context: Context,
     source: Figure,

@@ -99,7 +99,8 @@ def _unruffled(blocks: np.ndarray, cloth: np.ndarray) -> np.ndarray:
     """Of a plain cloth, only the calm `blocks`: pieces of its folds would look crumpled."""
     weave = cv2.cvtColor(_weave(cloth), cv2.COLOR_RGB2GRAY)
     calm, busy = np.percentile(weave[blocks], (30, 80))
-    return blocks & (weave <= calm + 1) if calm < 2 * WEAVE and busy < 5 * WEAVE else blocks
+    plain = calm < (2 if busy < 5 * WEAVE else 1.5) * WEAVE
+    return blocks & (weave <= calm + 1) if plain else blocks
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -95,6 +95,13 @@ def spread_nearest(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     return values.reshape(-1, *values.shape[2:]).take(nearest_in(known)[0], axis=0)
 
 
+def spread_along(values: np.ndarray, known: np.ndarray, axis: int, times: int = 3) -> np.ndarray:
+    """As `spread_nearest`, for `values` (H, W), but so many `times` as far along one `axis`."""
+    lines = np.arange(0, values.shape[axis], times)
+    spread = spread_nearest(values.take(lines, axis), known.take(lines, axis))
+    return np.where(known, values, spread.take(np.arange(values.shape[axis]) // times, axis))
+
+
 def spread_smoothly(values: np.ndarray, known: np.ndarray, hold: float = 2) -> np.ndarray:
     """`values` (H, W, 3) as float32, continued smoothly beyond `known` by pull and push.
 

@@ -7,6 +7,8 @@ from wearwhere.hooks.mending import body, clothes
 def mended(figure: Figure) -> Figure:
     for mend in (
         clothes.printed_faces_as_cloth,
+        clothes.without_trousers_above,
+        clothes.with_one_dress,
         clothes.with_one_lower_garment,
         clothes.with_trouser_legs,
         clothes.carried_coat_as_bag,

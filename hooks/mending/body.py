@@ -21,7 +21,8 @@ from wearwhere.hooks.people import Joint
 
 LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
 LARGEST_HAND = 0.14  # metres a side
-FOREARM, WRIST = 0.06, 0.06  # metres from each
+UPPER_ARM, FOREARM, WRIST = 0.08, 0.06, 0.06  # metres from each
+ARM_JOINTS = ("UPPER_ARM", "FOREARM", "HAND")
 
 
 def without_cloth_in_hair(figure: Figure) -> Figure:
@@ -82,20 +83,27 @@ def with_whole_hands(figure: Figure) -> Figure:
 
 
 def hands_from_the_wrist(figure: Figure) -> Figure:
-    """It can also take a forearm for more hand, which no sleeve would cover."""
+    """It can also take an arm for more hand, which no sleeve would cover."""
     hands, labels = figure.labels == Label.HANDS, figure.labels.copy()
     points, joints = np.argwhere(hands)[:, ::-1], figure.project(figure.fit.joints)
-    on_forearm, at_hand = np.zeros((2, len(points)), bool)
+
+    def beside(start: np.ndarray, end: np.ndarray, reach: float) -> np.ndarray:
+        share = ((points - start) @ (end - start) / np.square(end - start).sum().clip(1)).clip(0, 1)
+        near = np.zeros_like(hands)
+        gaps = np.linalg.norm(points - start - share[:, None] * (end - start), axis=1)
+        near[hands] = gaps < reach * figure.metre
+        return near
+
+    forearms, upper_arms, at_hand = np.zeros((3, *hands.shape), bool)
     for side in SIDES:
-        elbow, wrist = (joints[Part[f"{side}_{name}"].joint] for name in ("FOREARM", "HAND"))
-        share = ((points - elbow) @ (wrist - elbow) / np.square(wrist - elbow).sum().clip(1)).clip(
-            0, 1
-        )
-        gaps = np.linalg.norm(points - elbow - share[:, None] * (wrist - elbow), axis=1)
-        on_forearm |= gaps < FOREARM * figure.metre
-        at_hand |= np.linalg.norm(points - wrist, axis=1) < WRIST * figure.metre
-        at_hand |= share == 1
-    labels[hands] = np.where(on_forearm & ~at_hand, Label.SKIN, Label.HANDS)
+        shoulder, elbow, wrist = (joints[Part[f"{side}_{name}"].joint] for name in ARM_JOINTS)
+        forearms |= beside(elbow, wrist, FOREARM)
+        upper_arms |= beside(shoulder, elbow, UPPER_ARM)
+        at_hand |= beside(wrist, 2 * wrist - elbow, WRIST)
+    arms = touching((forearms | upper_arms) & ~at_hand, forearms)
+    rest = hands & ~arms
+    rims = touching(specks(rest, arms.sum() / 4), grown(arms, 2)) & ~touching(rest, at_hand)
+    labels[arms | rims] = Label.SKIN
     # Or a patch of a bare upper arm. A neighbour's hand there would be larger.
     patches = specks(hands, (LARGEST_HAND * figure.metre / 2) ** 2)
     patches &= among(figure.raster.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))

@@ -9,12 +9,24 @@ from wearwhere.core.imaging import (
     closed,
     grown,
     opened,
+    pixel_grid,
     touching,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
+from wearwhere.hooks.labels import (
+    ARM_PARTS,
+    GARMENTS,
+    LIMB_OF_PART,
+    SIDES,
+    SLEEVED,
+    Label,
+    Limb,
+    Part,
+    among,
+)
 
 BAG_CHANCES = (0.08, 0.2)
+UPPER_ARMS = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)
 TIGHTS = (Label.LEGS, Label.BOTTOM)
 SAME_WAIST, PRINT, OFF_BODY, SLIVER = 0.05, 0.12, 0.06, 0.016  # metres
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
@@ -58,6 +70,32 @@ def printed_faces_as_cloth(figure: Figure) -> Figure:
     return figure.absorbing(printed, cloth)
 
 
+def without_trousers_above(figure: Figure) -> Figure:
+    """Trousers on the arms are a denim jacket. With nothing else on the chest, a jumpsuit's top."""
+    trousers, upper = figure.labels == Label.BOTTOM, among(figure.labels, SLEEVED)
+    arms = among(figure.parts, UPPER_ARMS) & among(figure.raster.parts, UPPER_ARMS)
+    sleeves = (trousers & arms).sum() > WORN * (among(figure.labels, GARMENTS) & arms).sum()
+    chest = figure.raster.parts == Part.CHEST
+    if not sleeves and (trousers & chest).sum() <= (upper & chest).sum():
+        return figure
+    joints = figure.project(figure.fit.joints)
+    waist, neck = joints[[Part.LOWER_SPINE.joint, Part.NECK.joint]]
+    above = (pixel_grid(chest.shape) - waist) @ (neck - waist) > 0
+    above |= among(figure.parts, ARM_PARTS) & sleeves
+    # Over a top, it is a jacket or a bib.
+    label = Label.OUTER if (upper & chest).sum() > WORN * (trousers & chest).sum() else Label.TOP
+    return replace(figure, labels=np.where(trousers & above, np.uint8(label), figure.labels))
+
+
+def with_one_dress(figure: Figure) -> Figure:
+    """A top that starts in the midst of a dress, or hangs from it over the legs, is its print."""
+    top, dress = figure.labels == Label.TOP, figure.labels == Label.DRESS
+    worn = among(figure.raster.parts, (Part.CHEST, Part.NECK, *ARM_PARTS))
+    low = (figure.parts == Part.PELVIS) | (LIMB_OF_PART.take(figure.parts) >= Limb.LEFT_LEG)
+    printed = top & (low | ~touching(top, worn)) & np.maximum.accumulate(dress, axis=0)
+    return replace(figure, labels=np.where(printed, np.uint8(Label.DRESS), figure.labels))
+
+
 def with_one_lower_garment(figure: Figure) -> Figure:
     """No skirt starts below trousers, so the two are one garment, and the larger part names it."""
     trousers, skirted = (
@@ -96,7 +134,7 @@ def carried_coat_as_bag(figure: Figure) -> Figure:
     """A jacket that is on neither shoulder hangs over an arm."""
     coat = figure.labels == Label.OUTER
     chest = among(figure.raster.parts, (Part.CHEST, Part.LEFT_COLLAR, Part.RIGHT_COLLAR))
-    chest |= among(figure.raster.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))
+    chest |= among(figure.raster.parts, UPPER_ARMS)
     if (coat & chest).sum() > WORN * (chest & among(figure.labels, GARMENTS)).sum():
         return figure
     carried = touching(coat, ~grown(figure.raster.mask, OFF_BODY * figure.metre))

@@ -3,31 +3,13 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import distance_to, grown, spread_nearest
-from wearwhere.hooks.labels import Label, among
+from wearwhere.core.imaging import distance_to, spread_along, spread_nearest
+from wearwhere.hooks.labels import SLEEVED, Label, among
 from wearwhere.plugins.appearance_transfer.bones import WAIST
-from wearwhere.plugins.appearance_transfer.panels import spread_along
-from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED
+from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 BIB = -0.5  # the level above which trousers are a jumpsuit
 GLIMPSE = 0.025  # metres
-
-
-def drape_of(hanging: np.ndarray, hips: np.ndarray, air: np.ndarray) -> np.ndarray:
-    """Where the `hanging` cloth would be with nothing before it: each side joins up what shows."""
-    drape, known = np.zeros(hips.shape, np.uint8), hanging | hips
-    if not hanging.any():
-        return drape.view(bool)
-    cv2.fillConvexPoly(drape, cv2.convexHull(cv2.findNonZero(known.view(np.uint8))), 1)
-    rows, columns = np.flatnonzero(known.any(axis=1)), np.arange(hips.shape[1])
-    for side in (np.s_[:, :], np.s_[:, ::-1]):
-        ends = known[side][rows].argmax(axis=1)
-        real = grown(air, 2)[side][rows, ends]
-        if real.any():
-            real[0] = True
-            line = np.minimum(np.interp(rows, rows[real], ends[real]), ends)
-            drape[side][rows] &= columns >= line[:, None]
-    return drape.view(bool)
 
 
 def beneath_on_trunk(

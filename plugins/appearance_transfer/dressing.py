@@ -4,10 +4,19 @@ import numpy as np
 
 from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
-from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Part, among
+from wearwhere.hooks.labels import (
+    ALL_SKIN,
+    BARE,
+    GARMENTS,
+    LIMB_OF_PART,
+    SLEEVED,
+    Label,
+    Part,
+    among,
+)
 from wearwhere.plugins.appearance_transfer.bones import FEET, SHINS, Bone
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
-from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED
+from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 WRIST = 0.026  # metres from its middle

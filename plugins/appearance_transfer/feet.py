@@ -5,14 +5,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown
+from wearwhere.core.imaging import area_around, area_grid, grown
 from wearwhere.hooks.figures import Section
-from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, Bone
+from wearwhere.hooks.labels import Label, among
+from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, SHINS, Bone
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
 ANKLE, LEAST_FOOT, MOST_PULL, SIDEWAYS, TOE = 0.12, 0.05, 0.12, 0.04, 0.06  # metres
+OVERLAP, TURNED = 0.05, 0.015  # metres of border between two shoes; from the ankles to their middle
+ALIKE = (0.065, 0.025)  # metres that an ankle may move: usually, and with care
 
 
 class Foot(NamedTuple):
@@ -37,7 +40,51 @@ class _Shape(NamedTuple):
     ankle: float | None
 
 
-def foot_map(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
+def feet_maps(source: Pattern, target: Pattern, zoom: float) -> list[Foot]:
+    """For the target's left foot and their right."""
+    return _as_a_pair(source, target, zoom) or [_alone(source, target, n, zoom) for n in (0, 1)]
+
+
+def _as_a_pair(source: Pattern, target: Pattern, zoom: float) -> list[Foot] | None:
+    """Shoes that overlap cannot be cut apart cleanly. In a like stance they need not be."""
+    left, right = (source.sections == foot for foot in FEET)
+    here, there = (
+        np.array([each.skeleton.bones[shin].end for shin in SHINS]) for each in (target, source)
+    )
+    metre, shod = target.figure.metre, among(target.sections, FEET)
+    if not shod.any() or (grown(left, 1) & right).sum() < OVERLAP * source.figure.metre:
+        return None
+    toes = [
+        np.nonzero(mask)[1].mean() - ankles[:, 0].mean()
+        for mask, ankles in ((shod, here), (left | right, there))
+    ]
+    opposed = toes[0] * toes[1] / zoom < -((TURNED * metre) ** 2)
+    linear = np.array([-zoom if opposed else zoom, zoom], np.float32)
+    start, place = (
+        np.array([ankles[:, 0].mean(), area_around(mask)[0].stop], np.float32)
+        for mask, ankles in ((shod, here), (left | right, there))
+    )
+    landed = (there - place) / linear + start
+    others = min(((0, 1), (1, 0)), key=lambda order: np.square(landed[list(order)] - here).sum())
+    misses = (landed[list(others)] - here) / metre
+    # New trousers or legs bend to meet the shoes, but the target's own bare legs cannot.
+    shins = target.figure.labels[among(target.sections, SHINS)]
+    bare = (shins == Label.LEGS).sum() > 0.3 * len(shins)
+    abreast = abs(toes[1]) < TURNED * source.figure.metre  # those part well enough
+    if (np.abs(misses) > (ALIKE[bool(bare or abreast)], ALIKE[bool(abreast)])).any():
+        return None
+    collars = [_collar(source, SHINS[other]) for other in others]
+    return [
+        Foot(
+            FEET[other],
+            lambda points: (points - start) * linear + place,
+            None if collar is None else (collar - place) / linear + start,
+        )
+        for other, collar in zip(others, collars, strict=True)
+    ]
+
+
+def _alone(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
     """The source's shoe that looks most like this foot, and a nearly rigid map onto it.
 
     Shoes come in mirrored pairs, so either one, either way round, is a candidate.

@@ -19,7 +19,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.figures import Correspondence, Figure, Piece, Section, Warp
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS
-from wearwhere.plugins.appearance_transfer.feet import foot_map, into_shoe
+from wearwhere.plugins.appearance_transfer.feet import feet_maps, into_shoe
 from wearwhere.plugins.appearance_transfer.fields import (
     COARSE,
     Map,
@@ -98,10 +98,9 @@ def _routes(
     trunk = trunk_map(source, target, match, zoom, moved)
     yield _Route(Section.TRUNK, pieces[Section.TRUNK], trunk)
     yield _Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours))
-    for side in (0, 1):
+    for side, foot in enumerate(feet_maps(source, target, zoom)):
         # The trunk is never mirrored, so from a front view to a back view the limbs change sides.
         own = side if theirs.faces_camera == ours.faces_camera else 1 - side
-        foot = foot_map(source, target, side, zoom)
         yield _Route(FEET[side], pieces[foot.donor], foot.to_source)
         for limbs in (ARMS, LEGS):
             bend = float(np.dot(*(ours.bones[section].along for section in limbs[side])))

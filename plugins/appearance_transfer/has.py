@@ -11,9 +11,9 @@ import numpy as np
 
 from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import (
-    LUMA,
     Window,
     area_around,
+    distance_to,
     grown,
     softened,
     spread_nearest,
@@ -43,6 +43,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
 WEIGHTS = Path(__file__).parent / "weights" / "has.onnx"
 CONTEXT = 0.1  # metres
 TRUST, MOST_SHADE = 0.45, 0.35  # a weight; a log gain
+DEEP, DRAPE = 0.025, (0.02, 0.14)  # metres into a gap; across and down a fold
 SCRAP = 40  # levels
 
 
@@ -90,7 +91,7 @@ def synthesise(
     area = area_around(hole, CONTEXT * metre)
     drawn = _drawn(describe(guess[area], hole[area], labels[area], body[area]), metre)
     cloth = (hole & ~skin)[area]
-    drawn[cloth] = _as_shading(guess[area][cloth], drawn[cloth])
+    drawn[cloth] = _as_shading(guess[area], drawn, cloth, metre)
     cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
     invent(canvas, guess, hole, real, labels, TRUST, seed)
 
@@ -126,10 +127,17 @@ def _joined(
     return colours
 
 
-def _as_shading(plain: np.ndarray, drawn: np.ndarray) -> np.ndarray:
-    """`plain` colours (N, 3), in the mild light of the `drawn`. It mottles a large gap."""
-    ratios = np.log((drawn @ LUMA + 12) / (plain @ LUMA + 12))[:, None]
-    return ((plain + 12.0) * np.exp(MOST_SHADE * np.tanh(ratios / MOST_SHADE)) - 12).clip(0, 255)
+def _as_shading(plain: np.ndarray, drawn: np.ndarray, gap: np.ndarray, metre: float) -> np.ndarray:
+    """The `plain` colours (N, 3) of the mask `gap`, in the mild light of the `drawn`.
+
+    Deep in a gap that light is mottled, so there it is drawn out downward, as cloth hangs.
+    """
+    greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) + np.float32(12) for each in (drawn, plain)]
+    ratios = MOST_SHADE * np.tanh(cv2.log(greys[0] / greys[1]) / MOST_SHADE) * gap
+    hanging = cv2.blur(ratios, [round(side * metre) | 1 for side in DRAPE])
+    deep = (distance_to(~gap)[gap] / (DEEP * metre)).clip(0, 1)
+    light = np.exp(ratios[gap] + deep * (hanging[gap] - ratios[gap]))[:, None]
+    return ((plain[gap] + 12.0) * light - 12).clip(0, 255)
 
 
 def _drawn(inputs: np.ndarray, metre: float) -> np.ndarray:

@@ -16,12 +16,12 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure, Section, Warp
-from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, SLEEVED, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.bones import FEET
 from wearwhere.plugins.appearance_transfer.dressing import dress_section
 from wearwhere.plugins.appearance_transfer.lines import real_lines
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
-from wearwhere.plugins.appearance_transfer.sections import LOWER, ON_HEAD, SLEEVED
+from wearwhere.plugins.appearance_transfer.sections import LOWER, ON_HEAD
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp

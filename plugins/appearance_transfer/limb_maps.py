@@ -5,16 +5,15 @@ import numpy as np
 
 from wearwhere.core.imaging import area_grid, area_of, box_around, grown, transform_points
 from wearwhere.hooks.figures import Piece, Section
-from wearwhere.hooks.labels import Label, Part, among
+from wearwhere.hooks.labels import ARM_PARTS, SLEEVED, Label, Part, among
 from wearwhere.hooks.people import Joint
-from wearwhere.plugins.appearance_transfer.bones import CROTCH, LEGS, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
-from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
 Pair = tuple[Section, Section]
-OWN_SIDE = 0.22  # how much better the other limb must be to stand in
-UNBENDING = 0.4  # a bent sleeve is creased, and keeps a kink when it is straightened
+OWN_SIDE = 0.22  # how much better the other limb must be to stand in for one that shows well
+UNBENDING = 0.5  # a bent sleeve is creased, and keeps a kink when it is straightened
 ALIKE = 0.88  # the cosine between two arms that hang much the same way
 MOST_TILT = 20  # degrees: long hair hangs down however the head leans
 MOST_PULL, LOOSE = 0.06, 0.045  # metres
@@ -32,22 +31,25 @@ def best_side(
 
     def worth(limb: Pair) -> float:
         upper, lower = (source.skeleton.bones[section] for section in limb)
-        total = -UNBENDING * max(bend - upper.along @ lower.along, 0)
+        total, smooth = 0.0, max(1 - UNBENDING * max(bend - upper.along @ lower.along, 0), 0.4)
         for section in limb:
             piece, bone = pieces[section], source.skeleton.bones[section]
             expected = max(
                 float(np.count_nonzero(piece.labels)), 0.9 * bone.length * sum(bone.radii)
             )
-            # Over the trunk, only the fit says which cloth is the sleeve's.
-            guessed = piece.shown & source.skeleton.trunk[piece.area] & among(piece.labels, SLEEVED)
-            seen = np.count_nonzero(piece.shown) - 0.5 * np.count_nonzero(guessed)
-            total += seen / expected * min(bone.length / bone.true_length, 1) / 2
+            # Over the trunk, only the fit says which cloth is the sleeve's. The parser may differ.
+            cloth = piece.shown & among(piece.labels, SLEEVED)
+            denied = cloth & ~among(source.figure.parts[piece.area], ARM_PARTS) & (limbs is ARMS)
+            guessed = cloth & source.skeleton.trunk[piece.area] | denied
+            seen = np.count_nonzero(piece.shown) - 0.5 * guessed.sum() - 0.4 * denied.sum()
+            total += smooth * seen / expected * min(bone.length / bone.true_length, 1) / 2
             # Legs are dressed alike, so much more cloth on one is a coat carried beside it.
             loose = piece.shown & (bone.gap(area_grid(piece.area)) > LOOSE * source.figure.metre)
             total -= CARRYING * (limbs is LEGS) * np.count_nonzero(loose) / expected
         return total
 
-    return 1 - own if worth(limbs[1 - own]) > worth(limbs[own]) + OWN_SIDE else own
+    ours, other = worth(limbs[own]), worth(limbs[1 - own])
+    return 1 - own if other - ours > np.clip(ours, OWN_SIDE / 4, OWN_SIDE) else own
 
 
 def limb_maps(

@@ -60,7 +60,7 @@ def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) 
         area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
         labels, hole = layout[area], regions[area] == number
         cloth = among(labels, GARMENTS & moved)
-        if cloth[grown(hole, 1) & ~hole].all():
+        if cloth[grown(hole, 1) & ~hole].mean() > 0.9:
             labels[hole] = spread_nearest(labels, cloth)[hole]
     return layout
 

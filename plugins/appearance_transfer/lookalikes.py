@@ -77,7 +77,9 @@ def shadows(pixels: np.ndarray, thing: np.ndarray, ground: np.ndarray, reach: fl
     area = area_around(thing, 3 * reach)
     thing, ground = thing[area], ground[area]
     grey, distance = cv2.cvtColor(pixels[area], cv2.COLOR_RGB2GRAY), distance_to(thing)
-    lit = mean_nearby(grey, ground & (distance > reach), 2 * reach)
+    far = ground & (distance > reach)
+    # Of a garment in two tones, the darker is no shadow.
+    lit = mean_nearby(grey, far & (grey < 1.25 * mean_nearby(grey, far, 2 * reach)), 2 * reach)
     dark = ground & (distance < reach) & (mean_nearby(grey, ground, reach / 5) + 10 < SHADED * lit)
     found[area] = touching(dark, distance < 3)
     return found
@@ -97,11 +99,13 @@ def strangers(
     return touching(rare, distance < reach / 3) & ~touching(rare, distance > reach - 2)
 
 
-def common_in(pixels: np.ndarray, marks: np.ndarray, sample: np.ndarray) -> np.ndarray:
+def common_in(
+    pixels: np.ndarray, marks: np.ndarray, sample: np.ndarray, least: float = 3 * RARE
+) -> np.ndarray:
     """Those of the mask `marks` whose colours are usual in the mask `sample`."""
     found = np.zeros_like(marks)
     if marks.any() and sample.any():
-        found[marks] = _shares(pixels[marks], pixels[sample]) > 3 * RARE
+        found[marks] = _shares(pixels[marks], pixels[sample]) > least
     return found
 
 

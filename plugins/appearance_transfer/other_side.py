@@ -6,9 +6,8 @@ import numpy as np
 
 from wearwhere.core.imaging import area_grid, grown
 from wearwhere.hooks.figures import Figure, Piece
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
-from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
 TURNED_ROUND = 85  # degrees
 PLACKET = 0.06  # metres

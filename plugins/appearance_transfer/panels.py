@@ -5,12 +5,11 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import grown, opened, spread_nearest, touching
+from wearwhere.core.imaging import grown, opened, spread_along, touching
 
 NEAR, RIM, NARROWEST = 20, 7, 2  # working pixels from the gap, twice; from a panel's middle
 APART, LEAST, SOLID = 85, 0.08, 0.8  # levels; two shares
 STRAIGHT = 1.3  # times as far as a seam runs one way as the other
-ALONG = 3  # times as far as a panel spreads across its seam
 
 
 def panels(
@@ -42,10 +41,3 @@ def panels(
     lighter = cv2.medianBlur(lighter, 9).view(bool) & touching(rim, solid[0])
     lighter |= ~touching(rim, solid[1])
     return [(missing & own, side) for own, side in zip((lighter, ~lighter), sides, strict=True)]
-
-
-def spread_along(values: np.ndarray, known: np.ndarray, axis: int) -> np.ndarray:
-    """As `spread_nearest`, for `values` (H, W), but mostly along one `axis`."""
-    lines = np.arange(0, values.shape[axis], ALONG)
-    spread = spread_nearest(values.take(lines, axis), known.take(lines, axis))
-    return np.where(known, values, spread.take(np.arange(values.shape[axis]) // ALONG, axis))

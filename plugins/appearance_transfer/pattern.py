@@ -11,11 +11,10 @@ from wearwhere.core.imaging import (
     grown,
     spread_nearest,
     touching,
-    within_area,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
-from wearwhere.plugins.appearance_transfer.beneath import beneath_on_trunk, drape_of
+from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, Label, Labels, Part, among
+from wearwhere.plugins.appearance_transfer.beneath import beneath_on_trunk
 from wearwhere.plugins.appearance_transfer.bones import (
     ARMS,
     CROTCH,
@@ -25,13 +24,11 @@ from wearwhere.plugins.appearance_transfer.bones import (
     WAIST,
     Skeleton,
 )
-from wearwhere.plugins.appearance_transfer.fields import read_at
-from wearwhere.plugins.appearance_transfer.sections import LOWER, SLEEVED, assign_sections
+from wearwhere.plugins.appearance_transfer.sections import LOWER, assign_sections
 from wearwhere.plugins.appearance_transfer.stains import Stains
 from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_leg
 
 SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
-PAIRED = GARMENTS - {Label.SCARF} | {Label.SKIN}
 # From the skin outward.
 _WORN = [Label.FACE, Label.SHOES, Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.TOP, Label.BELT]
 _WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEAR, Label.BAG]
@@ -40,7 +37,6 @@ RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 _BESIDE: dict[Section, tuple[Section, ...]] = {s: (Section.TRUNK,) for arm in ARMS for s in arm}
 _BESIDE[Section.TRUNK] = (*ARMS[0], *ARMS[1])
-SQUARE_ON = 0.7  # the cosine of the furthest turn at which two sides still look alike
 STEPS_A_BONE = 14
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
 STROKE = 0.02  # metres
@@ -49,8 +45,8 @@ OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no se
 
 
 class Pattern:
-    def __init__(self, figure: Figure) -> None:
-        self.figure = figure
+    def __init__(self, context: Context, figure: Figure) -> None:
+        self._context, self.figure = context, figure
         self.skeleton = Skeleton(figure)
         self.sections = assign_sections(self.skeleton)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
@@ -59,7 +55,7 @@ class Pattern:
 
     @classmethod
     def of(cls, context: Context, figure: Figure) -> "Pattern":
-        return context.memo((__name__, figure), lambda: cls(figure))
+        return context.memo((__name__, figure), lambda: cls(context, figure))
 
     def piece(self, section: Section, lifted: frozenset[Label]) -> Piece:
         """One section with the `lifted` labels taken off it. Its field is its own place."""
@@ -83,24 +79,23 @@ class Pattern:
         marks = cv2.absdiff(grey, cv2.medianBlur(grey, 2 * round(STROKE * metre) + 1)) > INK
         return bool(np.count_nonzero(marks & cloth) < (STROKE * metre) ** 2 / 2)
 
+    def in_view(self, lifted: frozenset[Label], area: Area) -> tuple[np.ndarray, np.ndarray]:
+        """Over `area`: the masks of the trunk that shows, and of the legs below it that do."""
+        labels, sections = self.figure.labels[area], self.sections[area]
+        level, stays = self.skeleton.level(area_grid(area)), ~among(labels, lifted)
+        on_legs = sections >= Section.LEFT_THIGH
+        at_armhole = among(sections, [arm[0] for arm in ARMS]) & (level < -0.72)
+        at_armhole &= self.skeleton.trunk_gap[area] < 0.02 * self.figure.metre
+        own = (sections == Section.TRUNK) | at_armhole
+        own |= on_legs & (labels == Label.BOTTOM) & (level < CROTCH)
+        return own & stays, on_legs & stays
+
     def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:
         skeleton, metre = self.skeleton, self.figure.metre
         area = area_around((self.sections == Section.TRUNK) | skeleton.trunk, OVERLAP * metre)
-        labels, sections, gap = (
-            self.figure.labels[area],
-            self.sections[area],
-            skeleton.trunk_gap[area],
-        )
-        grid = area_grid(area)
-        level = skeleton.level(grid)
-        stays = ~among(labels, lifted)
-        on_legs = sections >= Section.LEFT_THIGH
-        at_armhole = (
-            among(sections, [arm[0] for arm in ARMS]) & (level < -0.72) & (gap < 0.02 * metre)
-        )
-        own = (sections == Section.TRUNK) | at_armhole
-        own |= on_legs & (labels == Label.BOTTOM) & (level < CROTCH)
-        shown = own & stays
+        labels, gap = self.figure.labels[area], skeleton.trunk_gap[area]
+        level = skeleton.level(area_grid(area))
+        shown, legs = self.in_view(lifted, area)
         # Cloth that is cut off from the rest is the parser's mistake, most often a piece of bag.
         cloth = shown & among(labels, SLEEVED | LOWER)
         stray = cloth & ~touching(cloth, gap < 0.03 * metre)
@@ -108,29 +103,22 @@ class Pattern:
             shown &= ~stray
 
         hanging = shown & (level > WAIST) & among(labels, GARMENTS - {Label.BOTTOM})
-        worn = ~carried(skeleton, hanging, area)
-        shown, hanging = shown & worn, hanging & worn
-        air = (labels == 0) & ~self.figure.unseen[area]
-        drape = drape_of(hanging, (gap == 0) & (level > WAIST) & (level < 0), air)
-        slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
-        ease = np.where(level < -0.9, 0.005 * metre, slack)
-        covered = ((labels > 0) & ~shown & ~(on_legs & stays)) | self.figure.blocked[area]
-        # Most neighbours are behind, where they hide nothing.
-        hidden = covered & ((gap <= ease) | (drape & ~self.figure.others[area]))
-
-        result = labels * shown
-        visible = shown | (on_legs & stays)
-        beneath = beneath_on_trunk(labels, visible, level, metre)
+        shown &= ~carried(skeleton, hanging, area)
+        visible, figure = shown | legs, self.figure
+        covers = (figure.labels > 0) | figure.blocked
+        covers[area] &= ~visible
+        completed: Labels = self._context.call("complete_labels", figure=figure, hidden=covers)
+        beneath = completed.on(figure.window)[area].copy()
         for garment in lifted & (SLEEVED | LOWER):  # only what is worn inside it can be under it
             inner = visible & (RANK.take(labels) < RANK[garment])
             if (under := labels == garment).any():
                 np.copyto(beneath, beneath_on_trunk(labels, inner, level, metre), where=under)
-        if abs(np.cos(np.radians(self.figure.fit.yaw()))) > SQUARE_ON:
-            # Necklines, straps and lapels come in pairs.
-            twins = read_at(result, within_area(skeleton.mirrored(grid), area))
-            np.copyto(beneath, twins, where=among(twins, PAIRED) & (level < 0))
-        beneath[(gap > ease) & among(beneath, (Label.BOTTOM, Label.SKIN))] = 0
-        result[hidden] = beneath[hidden]
+        slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
+        close = gap <= np.where(level < -0.9, 0.005 * metre, slack)
+        # Most neighbours are behind, where they hide nothing.
+        loose = among(beneath, GARMENTS - {Label.BOTTOM}) & ~figure.others[area] & (level > WAIST)
+        hidden = covers[area] & (close | loose & ~among(labels, lifted & (SLEEVED | LOWER)))
+        result = np.where(hidden, beneath, labels * shown)
         # Far from the chest, cloth is a sleeve that the fit missed. From the waist it may flare.
         hangs = gap < (WIDEST_CHEST + FLARE * (level - WAIST).clip(0)) * metre
         hangs |= ~among(result, SLEEVED)

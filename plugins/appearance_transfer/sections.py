@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, among
+from wearwhere.hooks.labels import LIMB_OF_PART, SLEEVED, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.strays import part_feet, return_badges, return_cuffs
 
-SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.

@@ -7,12 +7,13 @@ import numpy as np
 from wearwhere.core import Context, InputError
 from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import assign_sections
 from wearwhere.plugins.appearance_transfer.straps import with_straps
 from wearwhere.plugins.appearance_transfer.trinkets import (
     with_hem_shadows,
+    with_shaded_legs,
     with_trimmings,
     without_trinkets,
 )
@@ -33,6 +34,7 @@ LEAST_AREA = 0.002  # square metres: anything smaller is the parser's noise
 LEAST_SMALL_AREA = 0.0003  # for jewellery
 BARE_LEGS = 0.03  # square metres
 HIPS = 0.08  # in trunk lengths below the hip joints
+AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 HEAD_SHOT = 0.02  # square metres of the trunk in view
 SAME_LENGTH, SAME_SHOE, SAME_BULK = 0.14, 0.035, 0.06  # of a limb, twice; of the clothes' area
 
@@ -65,8 +67,8 @@ def select(
         least = LEAST_SMALL_AREA if part == "accessories" else LEAST_AREA
         shown = sum(areas[label] for label in LABELS[part]) > least
         if part == "bottom":
-            # Bare legs under a long coat are what goes with it.
-            shown |= "top" in moving and areas[Label.LEGS] > BARE_LEGS
+            # Bare legs or boots under a long coat are what goes with it.
+            shown |= "top" in moving and areas[[Label.LEGS, Label.SHOES]].sum() > BARE_LEGS
             shown &= not _cut_shorter(source, target)
         if part in ("top", "outer") and _only_a_collar(source, target):
             shown = False
@@ -86,15 +88,18 @@ def select(
     moved = {label for part in moving for label in LABELS[part]}
     if "bottom" in moving:
         moved |= {Label.BELT}
+    if not corrected[0]:
+        source = with_shaded_legs(source if "accessories" in moving else with_trimmings(source))
     if "top" in moving and "bottom" in moving:
         moved |= {Label.DRESS}
     else:
-        source, target = _divided(source), _divided(target)
+        target = _divided(target)
+        # A dress has cloth enough to reach the target's trousers, which need then not be invented.
+        source = _divided(source, level=_waistband(target) if "top" in moving else WAIST)
     if "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA:
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
     if "accessories" not in moving:
-        source = source if corrected[0] else with_trimmings(source)
         target = with_straps(without_trinkets(target, corrected[1]))
     return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
 
@@ -138,13 +143,20 @@ def _divided(
     labels = figure.labels.copy()
     skeleton = Skeleton(figure)
     belt = skeleton.level(pixel_grid(long.shape)[labels == Label.BELT])
-    if level == WAIST and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # it marks the waist
+    if garments == {Label.DRESS} and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # a waist
         level = float(np.median(belt))
     below = skeleton.level(pixel_grid(long.shape)[long]) > level
     on_arms = among(assign_sections(skeleton)[long], (*ARMS[0], *ARMS[1]))
     above = np.where(labels[long] == Label.DRESS, Label.TOP, labels[long])
     labels[long] = np.where(below & ~on_arms, Label.SKIRT, above)
     return replace(figure, labels=labels)
+
+
+def _waistband(figure: Figure) -> float:
+    """The level, from the waist to the hips, down to which a top hides the trousers or skirt."""
+    upper = among(figure.labels, SLEEVED) & among(figure.raster.parts, AT_HIPS)
+    levels = Skeleton(figure).level(np.argwhere(upper)[:, ::-1])
+    return float(np.clip(np.percentile(levels, 90), WAIST, HIPS)) if len(levels) else WAIST
 
 
 def _legs_in_view(figure: Figure) -> float:

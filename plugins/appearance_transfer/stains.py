@@ -26,6 +26,7 @@ class Stains:
         things = among(labels, lifted - GARMENTS | {Label.HANDS})
         clothes = among(labels, GARMENTS - lifted)
         found = lookalikes(figure.pixels, things, clothes, reach)
+        found &= ~common_in(figure.pixels, found, clothes & ~grown(things, reach))
         if Label.HAIR in lifted:
             found |= strands_of(figure.pixels, labels == Label.HAIR, clothes, LOCKS * figure.metre)
         if Label.BAG in lifted:

@@ -10,12 +10,14 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.hooks.poses import SHOULDERS
 from wearwhere.plugins.appearance_transfer.fields import read_at
+from wearwhere.plugins.appearance_transfer.lookalikes import common_in
 
 # Metres: a bag's side; the least strap; from its middle to beside it; its width; its sag.
 LEAST_BAG, SHORTEST, BESIDE, WIDTH, SAG = 0.09, 0.12, 0.018, 0.011, 0.015
 ABOVE_JOINTS = 0.055  # metres from the shoulders' joints to their top
 STEPS, STARTS, ENDS = 24, 24, 64
 CLEAR, PLAIN = 7, 32  # levels by which it stands out: the least on average, and the most that count
+OLD_CLOTH = 0.3  # the share of the cloth beside it in a colour, from which that is no strap
 DOUBT = 16  # of 255: the chance of being a bag from which a pixel counts in full
 
 
@@ -27,6 +29,7 @@ def with_straps(figure: Figure) -> Figure:
     bags = without_specks(labels == Label.BAG, (LEAST_BAG * metre) ** 2)
     clothed = among(labels, GARMENTS)
     shoulders = figure.project(figure.fit.keypoints[SHOULDERS]) - (0, ABOVE_JOINTS * metre)
+    ends = np.linspace(shoulders[0], shoulders[1], ENDS)
     count, numbers = cv2.connectedComponents(touching(bags, grown(clothed, 2)).view(np.uint8))
     for number in range(1, count):
         bag = numbers == number
@@ -35,16 +38,13 @@ def with_straps(figure: Figure) -> Figure:
             continue
         across = np.linspace(columns.start, columns.stop - 1, STARTS).astype(int)
         starts = np.column_stack([across, bag[:, across].argmax(axis=0)])
-        line = _clearest(
-            _evidence(figure, figure.bag_chance, clothed),
-            clothed,
-            starts,
-            np.linspace(shoulders[0], shoulders[1], ENDS),
-            metre,
-        )
+        evidence = _evidence(figure, figure.bag_chance, clothed)
+        line = _clearest(evidence, clothed, starts, ends, metre)
         if line is not None:
             strap = np.zeros_like(labels)
             cv2.polylines(strap, [line.round().astype(np.int32)], False, 1, round(WIDTH * metre))
+            beside = clothed & grown(strap > 0, 3 * BESIDE * metre)
+            strap[common_in(figure.pixels, strap > 0, beside, OLD_CLOTH)] = 0
             labels[(strap > 0) & among(labels, GARMENTS | {Label.SKIN})] = Label.BAG
     return replace(figure, labels=labels)
 

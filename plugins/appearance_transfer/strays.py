@@ -25,6 +25,7 @@ BADGE, SHAFT = 0.07, 0.08  # metres into a sleeve; above the ankles
 CUFF, SLEEVE, THIN = 0.17, 0.04, 0.02  # metres from the wrist; around it; from a strip's middle
 CARRIED, SNUG = 0.05, 0.025  # metres from the legs
 NARROWS, SHOE = 0.035, 0.03  # metres: half the widest neck between two shoes; from foot to leather
+FLOOD = 6  # pixels for each step of depth
 LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
 
 
@@ -112,15 +113,16 @@ def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
         others = low & ~feet
         if others.sum() > 2 * LESSER_FOOT * feet.sum():  # the other shoe stands apart
             own[feet] = np.bincount(own[feet]).argmax()
-        elif not _parted_at_narrows(own, feet, metre):
-            left, right = (skeleton.bones[foot].start[0] for foot in FEET)
-            if abs(left - right) < ABREAST * metre:  # only the mesh says what is the nearer one's
-                flesh = LIMB_OF_PART.take(skeleton.figure.raster.parts[area]) >= Limb.LEFT_LEG
-                off = distance_to(flesh | np.roll(flesh, round(SHOE * metre), axis=0)) / metre
-                own[touching(feet & (off > SHOE / 3), off > SHOE)] = 0
-            for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into it is its edge
-                thin = (own == foot) & ~grown(opened(own == foot, 0.4 * NARROWS * metre), 2)
-                own[touching(thin, grown(own == other, 1))] = other
+            continue
+        left, right = (skeleton.bones[foot].start[0] for foot in FEET)
+        if not _parted_at_narrows(own, feet, metre) and abs(left - right) < ABREAST * metre:
+            # Only the mesh says what is the nearer one's.
+            flesh = LIMB_OF_PART.take(skeleton.figure.raster.parts[area]) >= Limb.LEFT_LEG
+            off = distance_to(flesh | np.roll(flesh, round(SHOE * metre), axis=0)) / metre
+            own[touching(feet & (off > SHOE / 3), off > SHOE)] = 0
+        for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into it is its edge
+            thin = (own == foot) & ~grown(opened(own == foot, 0.4 * NARROWS * metre), 2)
+            own[touching(thin, grown(own == other, 1))] = other
     if len(masks) > 1 and masks[-2].sum() > LESSER_FOOT * masks[-1].sum():
         _one_each(own, masks[-2:], skeleton)
 
@@ -144,6 +146,12 @@ def _parted_at_narrows(sections: np.ndarray, feet: np.ndarray, metre: float) -> 
             seeds = np.select([regions == n + 1 for n in np.argsort(sizes)[-2:]], [1, 2]).astype(
                 "u1"
             )
+            for level in np.arange(neck - 1, -1, -1):  # flooded, they meet where it is narrowest
+                reached = touching(depth > level, seeds > 0)
+                for _ in range(FLOOD):
+                    np.copyto(
+                        seeds, cv2.dilate(seeds, np.ones((3, 3))), where=reached & (seeds == 0)
+                    )
             first = spread_nearest(seeds, seeds > 0) == 1
             lefts = [(sections[feet & side] == FEET[0]).mean() for side in (first, ~first)]
             if abs(lefts[0] - lefts[1]) < 0.3:  # they are the heel and the toe of one

@@ -5,14 +5,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import closed, grown, specks, touching
+from wearwhere.core.imaging import closed, grown, opened, specks, touching
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among
-from wearwhere.plugins.appearance_transfer.lookalikes import shadows, showing_through
+from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.plugins.appearance_transfer.lookalikes import common_in, shadows, showing_through
 
 LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
 NARROW, MOST = 0.035, 0.8  # metres from its middle; a share
 CHEST = (Part.CHEST, Part.MIDDLE_SPINE, Part.NECK, Part.LEFT_COLLAR, Part.RIGHT_COLLAR)
+THIGH, HUE, TAN = 0.12, 12, 0.4  # metres; 256ths of the colour wheel; a share of a garment
 HEM_SHADOW, HANDLES = 0.05, 0.055  # metres
 
 
@@ -52,6 +53,23 @@ def with_trimmings(figure: Figure) -> Figure:
 
     trimmings = trinkets & most(trinkets, chest) & most(~trinkets & (labels > 0), clothed)
     return figure.absorbing(trimmings, clothed)
+
+
+def with_shaded_legs(figure: Figure) -> Figure:
+    """For a source: with a bare leg's shaded side, which the parser takes for cloth, as skin."""
+    legs, cloth = figure.labels == Label.LEGS, among(figure.labels, GARMENTS)
+    beside = np.maximum.accumulate(legs.any(axis=1))[:, None] & grown(legs, THIGH * figure.metre)
+    beside &= cloth & (LIMB_OF_PART.take(figure.raster.parts) >= Limb.LEFT_LEG)
+    if not beside.any():
+        return figure
+    hue, saturation, _ = cv2.split(cv2.cvtColor(figure.pixels, cv2.COLOR_RGB2HSV_FULL))
+    turn = (hue - np.uint8(np.median(hue[legs] + np.uint8(128))) + np.uint8(128)).view(np.int8)
+    skin = beside & (np.abs(turn.astype(int)) < HUE) & (saturation > np.median(saturation[legs]))
+    for label in np.unique(figure.labels[skin]):
+        garment = figure.labels == label
+        skin &= ~common_in(figure.pixels, skin & garment, garment & ~beside, TAN)
+    shaded = touching(opened(skin, SPECK / 3 * figure.metre), grown(legs, 2))
+    return figure.absorbing(grown(shaded, 2) & beside, legs)
 
 
 def with_hem_shadows(figure: Figure, moved: frozenset[Label]) -> Figure:

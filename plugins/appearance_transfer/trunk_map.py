@@ -7,11 +7,10 @@ outlines always has real pixels, and bounds the stretch.
 import numpy as np
 
 from wearwhere.hooks.figures import Correspondence, Section
-from wearwhere.hooks.labels import GARMENTS, Label, Limb, Part, among
+from wearwhere.hooks.labels import GARMENTS, SLEEVED, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import LEGS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, spline
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
-from wearwhere.plugins.appearance_transfer.sections import SLEEVED
 
 Span = tuple[np.ndarray, np.ndarray]  # a cross-section: its centre, and the way to its right end
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)

@@ -4,9 +4,18 @@ import cv2
 import numpy as np
 
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import (
+    ALL_SKIN,
+    BARE,
+    GARMENTS,
+    LIMB_OF_PART,
+    SLEEVED,
+    Label,
+    Limb,
+    Part,
+    among,
+)
 
-UPPER = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
 # Clothes change more down the body than across it, and least from front to back.
 UNLIKE = np.array([0.7, 2.0, 0.25], np.float32)
 HANDS = range(Part.LEFT_HAND, Part.RIGHT_FINGERS + 1)
@@ -27,11 +36,11 @@ def vertex_labels(figure: Figure) -> np.ndarray:
     folded = np.column_stack([np.abs(rest[:, 0]), rest[:, 1:]]).astype(np.float32) * UNLIKE
 
     labels = np.zeros(len(rest), np.uint8)
-    worn = np.bincount(seen * among(seen, UPPER), minlength=len(Label))[1:].argmax() + 1
-    top = Label(int(worn)) if worn in UPPER else Label.TOP
+    worn = np.bincount(seen * among(seen, SLEEVED), minlength=len(Label))[1:].argmax() + 1
+    top = Label(int(worn)) if worn in SLEEVED else Label.TOP
     for region, allowed, otherwise in (
-        (~arms & ~below, UPPER | {Label.SKIN}, top),
-        (arms, UPPER | {Label.SKIN}, top),
+        (~arms & ~below, SLEEVED | {Label.SKIN}, top),
+        (arms, SLEEVED | {Label.SKIN}, top),
         (below, GARMENTS - {Label.SCARF, Label.BELT} | {Label.LEGS}, Label.BOTTOM),
         (among(parts, FEET), {Label.SHOES, Label.LEGS}, Label.SHOES),
     ):

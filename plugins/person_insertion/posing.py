@@ -23,9 +23,9 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.figures import Figure, Piece, Section, Warp
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
 from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
-from wearwhere.plugins.person_insertion.body_labels import UPPER, vertex_labels
+from wearwhere.plugins.person_insertion.body_labels import vertex_labels
 from wearwhere.plugins.person_insertion.head import ON_HEAD, HeadMap, head_piece
 
 # A bag would hang in the air from where a hand was, so it stays behind.
@@ -95,7 +95,7 @@ def _slack(figure: Figure) -> tuple[np.ndarray, float]:
     edge = (figure.labels > 0) & grown(figure.labels == 0, 1) & ~grown(figure.unseen, 2)
     slack = np.full(len(Label), SKIN_SLACK, np.float32)
     for label in GARMENTS:
-        off = gaps[(figure.labels == label) & edge & ((below < 0) | (label not in UPPER))]
+        off = gaps[(figure.labels == label) & edge & ((below < 0) | (label not in SLEEVED))]
         slack[label] = CLOTH + min(np.median(off) / figure.metre, MOST_SLACK) if len(off) else CLOTH
     slack[[Label.HANDS, Label.ACCESSORIES]], slack[Label.SHOES] = HAND_SLACK, MOST_SLACK
     hanging = edge & among(figure.labels, HANGING) & (below > 0.1 * figure.metre)
