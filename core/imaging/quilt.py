@@ -23,7 +23,7 @@ SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 class Quilt:
     """Blocks of `radius` at `centres` (N, 2) on `grid`, each copied from `offsets` (N, 2) away.
 
-    `gains` (N, 3) bring each to the shade of its new place.
+    `gains` (N, 3) bring each to the shade of its new place. They are all `plain`, or may not be.
     """
 
     grid: Window
@@ -31,6 +31,7 @@ class Quilt:
     centres: np.ndarray
     offsets: np.ndarray
     gains: np.ndarray
+    plain: bool
 
     def draw(self, donor: np.ndarray, canvas: np.ndarray, where: np.ndarray, on: Window) -> None:
         """Copy the blocks from `donor` to `canvas` (H, W, 3), both on the grid `on`, at `where`."""
@@ -50,7 +51,7 @@ class Quilt:
         self.draw(smooth, tiles, where, self.grid)
         self.draw(weave, woven, where, self.grid)
         woven = cv2.blur(cv2.cvtColor(woven, cv2.COLOR_RGB2GRAY), (5, 5))
-        plain = (2 - woven / np.float32(WEAVE)).clip(0, 1)
+        plain = (2 - woven / np.float32(WEAVE)).clip(self.plain, 1)
         return cv2.subtract(tiles, smooth, dtype=cv2.CV_32F) * cv2.merge([plain] * 3)
 
 
@@ -80,8 +81,8 @@ def plan_quilt(
     whole = cv2.erode(donors.view(np.uint8), square, borderValue=(0,)).view(bool)
     if whole.sum() < radius**2:
         return None
-    if cloth:
-        whole = _unruffled(whole, guess)
+    calm = _unruffled(whole, guess) if cloth else None
+    whole = whole if calm is None else calm
     lattice = np.zeros_like(hole)
     lattice[::radius, ::radius] = True
     rows, columns = np.nonzero(lattice & grown(hole, radius))
@@ -92,15 +93,15 @@ def plan_quilt(
     offsets, gains = _choose(
         guess.astype(np.float32), weights, whole, places, centres, radius, level, seed
     )
-    return Quilt(grid, radius, centres, offsets, gains)
+    return Quilt(grid, radius, centres, offsets, gains, calm is not None)
 
 
-def _unruffled(blocks: np.ndarray, cloth: np.ndarray) -> np.ndarray:
+def _unruffled(blocks: np.ndarray, cloth: np.ndarray) -> np.ndarray | None:
     """Of a plain cloth, only the calm `blocks`: pieces of its folds would look crumpled."""
     weave = cv2.cvtColor(_weave(cloth), cv2.COLOR_RGB2GRAY)
     calm, busy = np.percentile(weave[blocks], (30, 80))
     plain = calm < (2 if busy < 5 * WEAVE else 1.5) * WEAVE
-    return blocks & (weave <= calm + 1) if plain else blocks
+    return blocks & (weave <= calm + 1) if plain else None
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -76,6 +76,7 @@ def with_whole_hands(figure: Figure) -> Figure:
     hands = figure.labels == Label.HANDS
     legs, largest = figure.labels == Label.LEGS, (LARGEST_HAND * figure.metre) ** 2
     fingers = specks(legs, largest / 3)
+    fingers |= touching(specks(legs, largest), figure.raster.parts >= Part.LEFT_HAND)
     skin = touching(hands | fingers | (figure.labels == Label.SKIN), hands)
     whole = (skin & fingers) | specks(skin, largest)
     whole |= skin & closed(hands, 0.025 * figure.metre)

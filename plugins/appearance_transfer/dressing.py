@@ -1,8 +1,9 @@
 """Dressing one section of the target: what is new, what stays, and the skin between."""
 
+import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, spread_nearest
+from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, opened, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import (
     ALL_SKIN,
@@ -19,7 +20,7 @@ from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK,
 from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
-WRIST = 0.026  # metres from its middle
+WRIST, SHAFT = 0.026, 0.03  # metres from the middle of each
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick
 STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clothes; a share
 
@@ -53,10 +54,11 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         dressed = np.where(uncovered, np.where(shows, np.uint8(Label.SKIN), worn), dressed)
     elif section in LIMB_OF_SECTION:
         dressed[uncovered] = Label.LEGS if section >= Section.LEFT_THIGH else Label.SKIN
-        if _needs_hand(pattern, piece):
-            np.copyto(dressed, theirs, where=(theirs == Label.HANDS) & replaced)
+        if _needs_hand(pattern, piece, replaced):
+            np.copyto(dressed, theirs, where=(theirs == Label.HANDS) & (replaced | (old == 0)))
     elif section in FEET:
         np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS))
+        dressed[_calf_beside(pattern, piece, dressed == Label.SHOES)] = Label.SHOES
     return np.where((dressed == 0) & bare, old, dressed)
 
 
@@ -116,10 +118,24 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
     return flesh
 
 
-def _needs_hand(pattern: Pattern, piece: Piece) -> bool:
+def _calf_beside(pattern: Pattern, piece: Piece, boot: np.ndarray) -> np.ndarray:
+    """The target's own calf, where it would bulge out beside a `boot`'s shaft."""
+    metre, shin = pattern.figure.metre, SHINS[FEET.index(piece.section)]
+    shaft = opened(boot, SHAFT * metre).view(np.uint8)
+    beside = cv2.dilate(shaft, np.ones((1, 2 * round(STRAY * metre) + 1))).view(bool)
+    beside &= np.roll(beside, round(SHAFT * metre), axis=0)  # clear of its rim
+    calf = (pattern.sections[piece.area] == shin) & (
+        pattern.figure.labels[piece.area] == Label.LEGS
+    )
+    return beside & calf & (piece.labels != Label.LEGS)
+
+
+def _needs_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> bool:
     """A bare arm cannot end in nothing, where the target's hand was in a pocket or a sleeve."""
     figure = pattern.figure
     hand = piece.labels == Label.HANDS
-    if (piece.labels == Label.SKIN).sum() < (0.06 * figure.metre) ** 2 or not hand.any():
+    if (piece.labels == Label.SKIN).sum() < (0.06 * figure.metre) ** 2:
+        return False
+    if (hand & replaced).sum() <= MOST_OF * hand.sum():  # in the open, theirs would have shown
         return False
     return not (grown(hand, 0.05 * figure.metre) & (figure.labels[piece.area] == Label.HANDS)).any()

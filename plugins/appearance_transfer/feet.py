@@ -94,6 +94,8 @@ def _alone(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
     largest = max((shape.area for shape in pair if shape), default=1)
     beside = target.skeleton.bones[LEGS[1 - side][1]].end - shin.end
     inward = np.tanh(beside @ shin.across / (SIDEWAYS * metre))
+    fellow = _shape(target, 1 - side)
+    pigeon_toed = ours and fellow and inward * ours.toe > 0 > inward * fellow.toe
 
     def cost(other: int, flip: int) -> float:
         theirs, mirror = pair[other], np.diag([1, flip])
@@ -106,6 +108,7 @@ def _alone(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
             total += np.abs(mirror @ theirs.spread @ mirror - ours.spread).sum()
             # A toe turned further out than the wearer's looks natural, and one turned in does not.
             total += max(inward * (flip * theirs.toe - ours.toe), 0)
+            total += 2 * bool(pigeon_toed) * max(inward * flip * theirs.toe - TURNED, 0)
         return total
 
     other, flip = min(((o, f) for o in (side, 1 - side) for f in (1, -1)), key=lambda c: cost(*c))

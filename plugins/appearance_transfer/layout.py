@@ -17,7 +17,7 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Figure, Section, Warp
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, SLEEVED, Label, Labels, among
-from wearwhere.plugins.appearance_transfer.bones import FEET
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET
 from wearwhere.plugins.appearance_transfer.dressing import dress_section
 from wearwhere.plugins.appearance_transfer.lines import real_lines
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
@@ -37,10 +37,7 @@ def warp_layout(
     pattern = Pattern.of(context, target)
     old = target.labels
     on_top = among(old, HELD | ON_HEAD) & ~among(old, moved - {Label.HANDS})
-    layout = np.zeros_like(old)
-    for piece in warp.pieces:
-        dressed = dress_section(pattern, piece, moved)
-        np.copyto(layout[piece.area], dressed, where=dressed > 0)
+    layout, arms = _stacked(pattern, warp, moved)
     if cut == "target":
         layout = _in_old_outline(layout, warp, old, moved)
     at_shoes = grown(layout == Label.SHOES, AT_SHOES * target.metre) & ~among(old, BARE)
@@ -50,6 +47,7 @@ def warp_layout(
     stays = (old > 0) & ~among(old, moved)
     stays &= ~(among(pattern.sections, FEET) & (layout == 0) & (Label.SHOES in moved))
     bared = (old == 0) & (layout == Label.LEGS) & (Label.SHOES in moved)  # it goes to its shoe
+    bared |= (old == 0) & arms
     layout *= among(layout, moved) | among(old, moved) | (layout == old) | bared
     on_head = among(layout, moved & (ON_HEAD | {Label.ACCESSORIES}) - {Label.FACE})
     on_top &= ~(on_head & (pattern.sections == Section.HEAD) & (old != Label.FACE))
@@ -58,6 +56,23 @@ def warp_layout(
     if Label.FACE not in moved:
         layout[(layout == Label.FACE) & (old != Label.FACE)] = Label.SKIN
     return Labels(layout, target.window)
+
+
+def _stacked(
+    pattern: Pattern, warp: Warp, moved: frozenset[Label]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The labels (H, W) of every section, the nearest on top, and the mask of their bare arms."""
+    old = pattern.figure.labels
+    layout, arms = np.zeros_like(old), np.zeros(old.shape, bool)
+    for piece in warp.pieces:
+        area, dressed = piece.area, dress_section(pattern, piece, moved)
+        # Cloth that only may have hung behind the source's arm hides none of the target's.
+        guess = among(dressed, moved) & ~piece.shown & ~pattern.skeleton.trunk[area]
+        guess &= piece.section == Section.TRUNK
+        on = (dressed > 0) & ~(guess & arms[area])
+        bare = among(dressed, ALL_SKIN) & (piece.section in (*ARMS[0], *ARMS[1]))
+        layout[area][on], arms[area][on] = dressed[on], bare[on]
+    return layout, arms
 
 
 def _behind_something(figure: Figure) -> np.ndarray:

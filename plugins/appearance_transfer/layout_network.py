@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
-from wearwhere.core.imaging import area_around, grown, nearest_in, opened, specks
+from wearwhere.core.imaging import Area, area_around, area_grid, grown, nearest_in, opened, specks
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.plugins.appearance_transfer import layout
+from wearwhere.plugins.appearance_transfer.bones import ARMS
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.layout_inputs import (
     KIND_OF_LABEL,
@@ -19,7 +20,7 @@ from wearwhere.plugins.appearance_transfer.layout_inputs import (
     describe,
 )
 from wearwhere.plugins.appearance_transfer.lines import real_lines
-from wearwhere.plugins.appearance_transfer.pattern import SKIRTED
+from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
 REACH, SPECK, BROAD = 0.08, 0.02, 0.07  # metres that a label may spread; a side; a radius
@@ -50,6 +51,7 @@ def warp_layout(
     refused = np.where(chosen == 0, among(old, ALL_SKIN), real)
     # It cannot tell a skirt from wide trousers, and would slit it between the legs.
     refused |= real & opened(among(own, SKIRTED | {Label.OUTER}), BROAD * target.metre)
+    refused |= _forearms(Pattern.of(context, target), own, area)  # it would cut through a wrist
     chosen[refused] = kinds[refused]
     donors = own * (new | among(own, ALL_SKIN)) * (own != Label.HANDS)
     own[(chosen == 0) & free] = 0
@@ -63,3 +65,11 @@ def warp_layout(
     crumbs = specks(painted, (SPECK * target.metre) ** 2)
     own[crumbs] = rough.index[area][crumbs]
     return Labels(index, target.window)
+
+
+def _forearms(pattern: Pattern, labels: np.ndarray, area: Area) -> np.ndarray:
+    """The middles of the bare forearms in `labels`, which are over `area`, and the hands."""
+    metre, grid = pattern.figure.metre, area_grid(area)
+    gap = np.minimum(*(pattern.skeleton.bones[forearm].gap(grid) for _, forearm in ARMS))
+    solid = grown(among(labels, (Label.SKIN, Label.HANDS)), -SPECK / 3 * metre)
+    return solid & ((gap < 2 * SPECK * metre) | (labels == Label.HANDS))

@@ -43,7 +43,7 @@ def with_straps(figure: Figure) -> Figure:
         if line is not None:
             strap = np.zeros_like(labels)
             cv2.polylines(strap, [line.round().astype(np.int32)], False, 1, round(WIDTH * metre))
-            beside = clothed & grown(strap > 0, 3 * BESIDE * metre)
+            beside = clothed & grown(strap > 0, 3 * BESIDE * metre) & ~grown(strap > 0, 1)
             strap[common_in(figure.pixels, strap > 0, beside, OLD_CLOTH)] = 0
             labels[(strap > 0) & among(labels, GARMENTS | {Label.SKIN})] = Label.BAG
     return replace(figure, labels=labels)

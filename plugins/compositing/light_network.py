@@ -22,11 +22,11 @@ from wearwhere.plugins.compositing.face_light import (
     usual,
 )
 from wearwhere.plugins.compositing.light_cues import SAMPLES, cues, curved, saturated
-from wearwhere.plugins.compositing.whites import cast_between
+from wearwhere.plugins.compositing.whites import cast_between, headroom
 
 WEIGHTS = Path(__file__).parent / "weights" / "light.onnx"
 BLACK_SHARE, MOST_BLACK = 0.8, 0.16
-MOST_ON_CLOTHES = 0.35  # a log gain
+MOST_ON_CLOTHES, MOST_ON_SKIN = 0.35, 0.25  # log gains
 SIZE = 400  # pixels along a photo's longer side
 
 
@@ -58,9 +58,9 @@ def harmonise_person(
     transform *= amount
 
     curve = curved(np.linspace(0, 1, 256)[:, None], transform)
+    whites = 255 * curved(sampled[0], transform).clip(0, 1), 255 * sampled[3], 255 * sampled[2]
     if given[3]:
-        worn = curved(sampled[0], transform).clip(0, 1)
-        curve *= np.exp(amount * cast_between(255 * worn, 255 * sampled[3], 255 * sampled[2]))
+        curve *= np.exp(amount * cast_between(*whites))
     lift = 0.0
     ours = faces_lit(source.photo, Labels(source.labels, source.window))[:1]
     theirs = faces_lit(setting.photo, setting.people, setting.head.centre)
@@ -71,9 +71,10 @@ def harmonise_person(
             lambda: exposure(context, setting.photo, theirs),
         )
         lift = amount * lift_between(has, wanted)
-        curve = lifted(curve.clip(0), min(lift, MOST_ON_CLOTHES))
+        on_clothes = min(lift, MOST_ON_CLOTHES, amount * headroom(*whites))
+        curve = lifted(curve.clip(0), on_clothes)
         # What is left is most often the shade of a hat or of hair, which the clothes are not in.
-        lift += np.log(lit / lifted(lit, min(lift, MOST_ON_CLOTHES)))
+        lift = min(lift + np.log(lit / lifted(lit, on_clothes)), MOST_ON_SKIN)
         slant = amount * (usual(theirs).slant - ours[0].slant)
         person = replace(person, pixels=slanted(person, slant, setting.metre))
     pixels = cv2.LUT(person.pixels, (255 * curve).round().clip(0, 255).astype(np.uint8)[None])

@@ -1,4 +1,4 @@
-"""A cast shows in the whites: a shirt that is lavender from the sky, beside a flash."""
+"""Whites show a cast, as a shirt that is lavender from the sky does, and cap the exposure."""
 
 import numpy as np
 
@@ -16,6 +16,19 @@ def cast_between(own: np.ndarray, people: np.ndarray, scenery: np.ndarray) -> np
     step = sure * (trust * worn + (1 - trust) * little * around - ours)
     step *= min(MOST_CAST / (np.linalg.norm(step) + 1e-6), 1)
     return step - step @ LUMA
+
+
+def headroom(own: np.ndarray, people: np.ndarray, scenery: np.ndarray) -> float:
+    """The most log gain that keeps one's `own` brightest colours within the scene's.
+
+    A scene may just have nothing white in it, so only half of an excess is taken off.
+    """
+    ours, worn, around = (
+        np.percentile(colours.mean(axis=1), share) + 1
+        for colours, share in ((own, 97), (people, 98), (scenery, 99))
+    )
+    room = float(np.log(max(worn, around) / ours))
+    return max(room, room / 2)
 
 
 def _white(colours: np.ndarray) -> tuple[np.ndarray, float]:
