@@ -353,3 +353,12 @@ def test_nobody_shows_through_a_hole_in_a_neighbours_labels(host, room):
     hiding = in_front([subject], None, window).index > 0
     assert hiding[y - 25 : y + 25, x - 25 : x + 25].all()
     assert (hiding & (subject.claim.on(window) == 0)).sum() < 0.01 * hiding.sum()
+
+
+def test_a_lavender_white_takes_the_white_that_the_group_wears(host, hopper, room):
+    shirt = pixels(hopper).min(axis=2) > 170
+    lavender = np.where(shirt[..., None], pixels(hopper) * (0.9, 0.87, 0.98), pixels(hopper))
+    own, taken = (lit_by(host, lavender.astype("u1"), room, amount)[0] for amount in (0, 1))
+    white = changed(room, own) & (own.min(axis=2) > 160)
+    own, taken = (np.log(x[white][:, 2].mean() / x[white][:, 1].mean()) for x in (own, taken))
+    assert taken < 0.6 * own

@@ -22,10 +22,7 @@ HIPS, KNEES, ANKLES, WRISTS = (
     [Joint[f"{side}_{name}"] for side in ("LEFT", "RIGHT")]
     for name in ("HIP", "KNEE", "ANKLE", "WRIST")
 )
-JUMP, TUCKED = (
-    0.55,
-    0.2,
-)  # metres: from the lowest foot to the ground; from a knee down to its ankle
+JUMP, TUCKED = 0.55, 0.2  # metres: from the lowest foot to the ground; from a knee to its ankle
 ON_LEGS = (Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.LEGS)
 
 
