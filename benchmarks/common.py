@@ -37,7 +37,7 @@ class Analysis:
     parts: list[np.ndarray]
 
     @classmethod
-    def of(cls, host: Host, photo: Path | np.ndarray) -> "Analysis":
+    def of(cls, host: Host, photo: Path | np.ndarray) -> Analysis:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             host.run("analyze", photo=photo).save(folder)

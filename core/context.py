@@ -1,13 +1,11 @@
 """One run: what a plugin may ask of the host while it works."""
 
-from __future__ import annotations
-
 import hashlib
 import pickle
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wearwhere.core.cache import StageCache
 from wearwhere.core.models import ModelStore
@@ -15,9 +13,6 @@ from wearwhere.core.registry import Registry
 
 if TYPE_CHECKING:
     import numpy as np
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -86,20 +81,20 @@ class Context:
         """Another run with the same plugins, which remembers nothing of this one."""
         return replace(self, trace=Trace(), _memo={}, _origins={})
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def memo[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once in this run for each `key`: for work that several hooks share."""
         if key not in self._memo:
             self._memo.setdefault(key, compute())  # another thread's answer, if it came first
         value: T = self._memo[key]
         return value
 
-    def together(self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
+    def together[T, U](self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
         """Do two things at once, so that one's Python runs beside the other's networks."""
         with ThreadPoolExecutor(1) as worker:
             pending = worker.submit(second)
             return first(), pending.result()
 
-    def each(self, work: Callable[[T], U], items: Sequence[T]) -> list[U]:
+    def each[T, U](self, work: Callable[[T], U], items: Sequence[T]) -> list[U]:
         """`work` on every item, two at a time."""
         if len(items) < 2:
             return [work(item) for item in items]

@@ -1,7 +1,5 @@
 """The Python API."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -183,7 +181,7 @@ class Host:
             # Our matrices are small, and idle BLAS threads spin on the cores that networks need.
             with _thread_pools().limit(limits=1, user_api="blas"):
                 result = operation.run(context, **values)
-        except (WearwhereError, MemoryError):
+        except WearwhereError, MemoryError:
             raise
         except Exception as error:
             raise PluginError(

@@ -1,7 +1,5 @@
 """Reading and validating `plugin_manifest.yaml`. Nothing here imports a plugin."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

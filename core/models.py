@@ -116,7 +116,7 @@ def _matches(path: Path, digest: Path) -> bool:
 
 def _download_wheel(requirement: str, folder: Path) -> Path:
     # Through pip, so that the user's index settings hold. The wheel is only unzipped, so one
-    # platform's build serves every machine.
+    # build serves every machine and Python, and the pinned ones have none for newer Pythons.
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
     command += ["--python-version=3.11", "--platform=manylinux_2_28_x86_64"]
     command += ["--platform=manylinux2014_x86_64"]

@@ -1,7 +1,5 @@
 """An operation's one description, from which every way of calling it is made."""
 
-from __future__ import annotations
-
 import pkgutil
 import re
 from collections.abc import Callable

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import pluggy
 
@@ -20,10 +20,8 @@ from wearwhere.core.manifest import Manifest, PluginEntry
 hookspec = pluggy.HookspecMarker("wearwhere")
 hookimpl = pluggy.HookimplMarker("wearwhere")
 
-Spec = TypeVar("Spec", bound=Callable[..., Any])
 
-
-def cached(spec: Spec) -> Spec:
+def cached[Spec: Callable[..., Any]](spec: Spec) -> Spec:
     """Mark a hookspec whose answers are worth keeping on disk."""
     spec.cached = True  # type: ignore[attr-defined]
     return spec
@@ -82,7 +80,7 @@ class Registry:
         try:
             with nullcontext() if thread_safe else self._one_at_a_time:
                 answers = caller(**arguments)
-        except (WearwhereError, MemoryError):
+        except WearwhereError, MemoryError:
             raise
         except Exception as error:
             raise PluginError(f"plugin {plugin} failed in {hook}: {in_one_line(error)}") from error

@@ -106,11 +106,11 @@ class Fit:
         x, _, z = self.keypoints[Joint[f"LEFT_{across}"]] - self.keypoints[Joint[f"RIGHT_{across}"]]
         return float(np.degrees(np.arctan2(z, x)))
 
-    def turn_from(self, other: "Fit") -> float:
+    def turn_from(self, other: Fit) -> float:
         """Degrees, from 0 to 180, between the ways that two bodies face."""
         return abs((self.yaw() - other.yaw() + 180) % 360 - 180)
 
-    def moved(self, zoom: float, shift: np.ndarray) -> "Fit":
+    def moved(self, zoom: float, shift: np.ndarray) -> Fit:
         """The same body, seen where each photo point has gone to `zoom * point + shift`."""
         x, y = (zoom * np.array(self.camera.centre) + shift).tolist()
         return replace(self, camera=Camera(zoom * self.camera.focal, (x, y)))

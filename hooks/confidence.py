@@ -27,7 +27,7 @@ class Confidence:
     @classmethod
     def of(
         cls, context: Context, doing: str, invented: float, doubts: Mapping[str, float]
-    ) -> "Confidence":
+    ) -> Confidence:
         """From the share of new pixels that were `invented`, and a `grade` for each other doubt.
 
         A low one is also given as a warning about `doing`.

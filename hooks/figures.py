@@ -79,7 +79,7 @@ class Figure:
         """Where this person keeps their own pixels, once they wear `layout` (H, W)."""
         return (layout == self.labels) & (layout > 0) & ~among(layout, moved)
 
-    def absorbing(self, where: np.ndarray, into: np.ndarray) -> "Figure":
+    def absorbing(self, where: np.ndarray, into: np.ndarray) -> Figure:
         """With each pixel of the mask `where` labelled as the nearest of the mask `into`."""
         if not where.any():
             return self

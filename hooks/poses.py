@@ -41,7 +41,7 @@ class Pose:
     def place(self) -> np.ndarray:
         return places_of(self.points, self.seen)
 
-    def shown_in(self, frame: Box) -> "Pose":
+    def shown_in(self, frame: Box) -> Pose:
         """With the points beyond a photo's `frame` unseen."""
         inside = (self.points >= frame[:2]) & (self.points < np.add(frame[:2], frame[2:]))
         return Pose(self.points, self.seen & inside.all(axis=1))

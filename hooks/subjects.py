@@ -1,10 +1,8 @@
 """The people of a photo as operations see them: each stage runs when it is first needed."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,18 +23,6 @@ from wearwhere.hooks.people import Face, Joints, Person
 
 RIVAL = 0.5  # a head smaller than this share of a person's is too far behind to share their pixels
 QUALITY_SIZE = 320
-T = TypeVar("T")
-
-
-class _once(Generic[T]):
-    """Python 3.11's `cached_property` has one lock for all instances: two photos would queue."""
-
-    def __init__(self, compute: Callable[[Subject], T]) -> None:
-        self._compute = compute
-
-    def __get__(self, subject: Subject, owner: type) -> T:
-        value = vars(subject)[self._compute.__name__] = self._compute(subject)
-        return value
 
 
 @dataclass(eq=False)
@@ -50,28 +36,28 @@ class Subject:
     company: list[Subject] = field(default_factory=list, repr=False)
     corrected: np.ndarray | None = None
 
-    @_once
+    @cached_property
     def joints(self) -> Joints:
         joints: Joints = self.context.call("joints", photo=self.photo, person=self.person)
         return joints
 
-    @_once
+    @cached_property
     def claim(self) -> Labels:
         """The parser's answer, which may overlap a neighbour's."""
         labels: Labels = self._perceive("clothing_labels")
         return labels
 
-    @_once
+    @cached_property
     def parts(self) -> Parts:
         parts: Parts = self._perceive("body_parts")
         return parts
 
-    @_once
+    @cached_property
     def face(self) -> Face:
         face: Face = self._perceive("face")
         return face
 
-    @_once
+    @cached_property
     def neighbours(self) -> list[Subject]:
         """Those near enough to touch or hide this person."""
         box = self.claim.window.box_of(self.claim.index)
@@ -83,7 +69,7 @@ class Subject:
             and min(intersect_boxes(box, other.person.box)[2:]) > 0
         ]
 
-    @_once
+    @cached_property
     def labels(self) -> Labels:
         """The user's corrected map, or else the claim less what a neighbour claims more surely."""
         if self.corrected is not None:
@@ -97,7 +83,7 @@ class Subject:
         index = self.labels.index
         return self.labels.window.box_of(index) if index.any() else self.person.box
 
-    @_once
+    @cached_property
     def fit(self) -> Fit:
         fit: Fit = self.context.call(
             "fit",
@@ -118,7 +104,7 @@ class Subject:
         raster: Raster = self.context.call("rasterise", fit=self.fit, window=window)
         return raster
 
-    @_once
+    @cached_property
     def fit_iou(self) -> float:
         """The drawn mesh against the person's mask, leaving out the pixels of accessories."""
         window = Window.over(self.extent, QUALITY_SIZE)

@@ -74,11 +74,14 @@ def test_lpips_agrees_with_torchmetrics(host, pair):
     pytest.importorskip("torchvision")
     from safetensors.torch import load_file
 
+    from wearwhere.plugins.metrics.lpips_network import linear_weights
+
     theirs = (
         pytest.importorskip("torchmetrics.functional.image.lpips")
-        ._LPIPS(net="vgg", pnet_rand=True)
+        ._LPIPS(net="vgg", pretrained=False, pnet_rand=True)
         .eval()
     )
+    theirs.load_state_dict(linear_weights(), strict=False)
     weights = load_file(host.models.path("vgg16"))
     theirs.net.load_state_dict(
         {name: weights[f"features.{name.partition('.')[2]}"] for name in theirs.net.state_dict()}

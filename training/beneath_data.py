@@ -35,7 +35,7 @@ class Wearer(NamedTuple):
     covers: np.ndarray
 
     @classmethod
-    def of(cls, host: Host, figure: Figure) -> "Wearer":
+    def of(cls, host: Host, figure: Figure) -> Wearer:
         pattern, labels = Pattern.of(host.context(), figure), figure.labels
         hidden = covered_in(pattern)
         head = among(labels, (Label.HAIR, Label.FACE))

@@ -19,7 +19,9 @@ class Cascade(nn.Module):
             for finer, width in zip((inputs, *widths), widths, strict=False)
         )
         self.far = nn.Sequential(conv(widths[-1], widths[-1]), conv(widths[-1], widths[-1]))
-        self.narrow = nn.ModuleList(map(partial(nn.Conv2d, kernel_size=1), widths[1:], widths))
+        self.narrow = nn.ModuleList(
+            map(partial(nn.Conv2d, kernel_size=1), widths[1:], widths, strict=False)
+        )
         self.up = nn.ModuleList(nn.Sequential(conv(2 * n, n), conv(n, n)) for n in widths[:-1])
         self.read = nn.Conv2d(widths[0], 4 * outputs, 3, padding=1)
         nn.init.zeros_(self.read.weight)

@@ -5,7 +5,6 @@ import pickle
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -25,7 +24,6 @@ from wearwhere.plugins.body.rasteriser import rasterise
 from wearwhere.plugins.perception import backbone
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS
 
-T = TypeVar("T")
 SCENES_A_SUBJECT = 9
 BATCH, NEW_BATCH = 8, 4
 
@@ -81,7 +79,7 @@ class Examples:
         return sample(self._models, self._subjects, self._work, number)
 
 
-def kept(path: Path, make: Callable[[], T]) -> T:
+def kept[T](path: Path, make: Callable[[], T]) -> T:
     """What `make` returns, from `path` if an earlier run got this far."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)

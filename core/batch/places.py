@@ -30,7 +30,7 @@ def stamp(place: str) -> str | None:
             return f"{stat.st_size} {stat.st_mtime_ns}"
         with _remote(place) as (system, path):
             return str(system.ukey(path))
-    except (OSError, InputError):
+    except OSError, InputError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Changes to a photo, as layers over it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 

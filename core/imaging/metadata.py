@@ -89,7 +89,7 @@ def _xmp_text(packet: bytes, prefix: str, name: str) -> str:
     """A property's text, whether it is stored as an attribute or as an element."""
     try:
         root = ElementTree.fromstring(packet.strip(b"\0"))
-    except (ElementTree.ParseError, ValueError):
+    except ElementTree.ParseError, ValueError:
         return ""
     tag = f"{{{NAMESPACES[prefix]}}}{name}"
     for element in root.iter():

@@ -1,7 +1,5 @@
 """A decoded photo, and filtered views of it."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 from dataclasses import dataclass, field

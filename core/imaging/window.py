@@ -4,8 +4,6 @@ Points are (x, y), with (0, 0) at the centre of the top-left pixel. Boxes are (x
 measured from that pixel's top-left corner.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

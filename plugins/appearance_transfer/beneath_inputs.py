@@ -36,7 +36,7 @@ class Upright(NamedTuple):
     twins: np.ndarray
 
     @classmethod
-    def of(cls, skeleton: Skeleton, hidden: np.ndarray) -> "Upright":
+    def of(cls, skeleton: Skeleton, hidden: np.ndarray) -> Upright:
         """`hidden` is a mask on the figure's grid."""
         figure, matrix = skeleton.figure, to_grid(skeleton)
         points = cv2.transform(pixel_grid(SHAPE), matrix)

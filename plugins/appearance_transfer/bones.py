@@ -30,7 +30,7 @@ class Bone:
     radii: tuple[float, float] = (0, 0)
 
     @classmethod
-    def between(cls, start: np.ndarray, end: np.ndarray, true_length: float) -> "Bone":
+    def between(cls, start: np.ndarray, end: np.ndarray, true_length: float) -> Bone:
         along = end - start + np.array([0, 1e-3], np.float32)
         length = float(np.hypot(*along))
         return cls(start, along / length, max(length, SHORTEST * true_length), true_length)

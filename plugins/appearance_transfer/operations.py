@@ -1,7 +1,5 @@
 """The descriptions of `transfer` and `demo`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from wearwhere.core import Context, Kind, Operation, Parameter, deferred, hookimpl

@@ -54,7 +54,7 @@ class Pattern:
         self._stains: dict[frozenset[Label], Stains] = {}
 
     @classmethod
-    def of(cls, context: Context, figure: Figure) -> "Pattern":
+    def of(cls, context: Context, figure: Figure) -> Pattern:
         return context.memo((__name__, figure), lambda: cls(context, figure))
 
     def piece(self, section: Section, lifted: frozenset[Label]) -> Piece:

@@ -29,7 +29,7 @@ class _Claim(NamedTuple):
     reach: np.ndarray
     sleeved: np.ndarray
 
-    def up_to_cuff(self, other: "_Claim") -> np.ndarray:
+    def up_to_cuff(self, other: _Claim) -> np.ndarray:
         """Past the cuff, cloth beside the arm is the body's, seen around it."""
         cuff = STEPS[np.argmax(np.cumsum([0, *(self.sleeved + OTHER_ARM * other.sleeved)]))]
         end = cuff + (0.1 if cuff < LONG_SLEEVE else 0.6)  # a long one runs on over the hand

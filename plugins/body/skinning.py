@@ -41,10 +41,10 @@ class Rig:
 
     @staticmethod
     @lru_cache(maxsize=2)
-    def of(body: Body) -> "Rig":
+    def of(body: Body) -> Rig:
         return Rig(body)
 
-    def pose(self, state: np.ndarray) -> "Posed":
+    def pose(self, state: np.ndarray) -> Posed:
         shape = state[ROTATIONS:-CAMERA]
         joints = self.joints + self.joint_shapes @ shape
         rotations = state[:ROTATIONS].reshape(-1, 3)

@@ -5,11 +5,9 @@ run the same lines on tensors.
 """
 
 import math
-from typing import TypeVar
 
 import numpy as np
 
-Values = TypeVar("Values", bound=np.ndarray)
 SAMPLES = 256
 TRANSFORM = 6  # the logs of three gains, of gamma and of saturation, and a lift
 LEVELS = np.array([0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99])
@@ -17,7 +15,7 @@ SET_CUES, SKIN_CUES = 35, 3
 CUES = 4 * SET_CUES + 2 * SKIN_CUES
 
 
-def curved(colours: Values, transform: Values) -> Values:
+def curved[Values: np.ndarray](colours: Values, transform: Values) -> Values:
     gains, gamma, lift = (
         math.e ** transform[..., :3],
         math.e ** transform[..., 3:4],
@@ -26,7 +24,7 @@ def curved(colours: Values, transform: Values) -> Values:
     return (colours + 1e-4) ** gamma * gains * (1 - lift) + lift
 
 
-def saturated(colours: Values, transform: Values) -> Values:
+def saturated[Values: np.ndarray](colours: Values, transform: Values) -> Values:
     grey = 0.299 * colours[..., :1] + 0.587 * colours[..., 1:2] + 0.114 * colours[..., 2:]
     return grey + (colours - grey) * math.e ** transform[..., 4:5]
 

@@ -27,7 +27,7 @@ class Light:
     white: np.ndarray
 
     @classmethod
-    def of(cls, figure: Figure) -> "Light":
+    def of(cls, figure: Figure) -> Light:
         colours = glance(figure.photo) + 1
         grey = colours.mean(axis=1)
         # Things that are bright and nearly neutral are the likeliest to be white.

@@ -20,7 +20,7 @@ class Texture(NamedTuple):
     blur: float
     grain: float
 
-    def enlarged(self, zoom: float) -> "Texture":
+    def enlarged(self, zoom: float) -> Texture:
         return Texture(zoom * self.blur, self.grain * min(zoom, 1 / zoom))  # either way smooths it
 
 

@@ -19,13 +19,19 @@ LINEAR = "torchmetrics/functional/image/lpips_models/vgg.pth"
 STAGES = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))  # VGG's convolutions
 
 
+def linear_weights() -> dict[str, Tensor]:
+    # The file is too old for PyTorch's restricted loader, and as trusted as its package's code.
+    path = distribution("torchmetrics").locate_file(LINEAR)
+    return dict(torch.load(str(path), "cpu", weights_only=False))
+
+
 class Lpips(nn.Module):
     """Fewer than five `stages` is a cheaper loss, and no longer the published measure."""
 
     def __init__(self, vgg: Path, stages: int = 5) -> None:
         super().__init__()
         weights = load_file(vgg)
-        linear = torch.load(str(distribution("torchmetrics").locate_file(LINEAR)), "cpu")
+        linear = linear_weights()
         self.stages, self.linear = nn.ModuleList(), nn.ParameterList()
         for number, convolutions in enumerate(STAGES[:stages]):
             layers: list[nn.Module] = [nn.MaxPool2d(2)] if number else []

@@ -28,7 +28,7 @@ class HeadMap:
     metre: float
 
     @classmethod
-    def between(cls, source: Fit, target: Fit) -> "HeadMap":
+    def between(cls, source: Fit, target: Fit) -> HeadMap:
         sides = [np.sin(np.radians(fit.yaw("EAR"))) for fit in (source, target)]
         # Faces are nearly symmetrical, and the other profile was never photographed.
         mirrored = sides[0] * sides[1] < 0 and min(map(abs, sides)) > np.sin(np.radians(TURNED))
@@ -57,7 +57,7 @@ class HeadMap:
         return cls(matrix, noses[1], slide, target.pixels_per_metre)
 
     @classmethod
-    def undoing(cls, zoom: float, shift: np.ndarray) -> "HeadMap":
+    def undoing(cls, zoom: float, shift: np.ndarray) -> HeadMap:
         """For a head whose points have simply gone to `zoom * point + shift`."""
         matrix = np.diag([1 / zoom, 1 / zoom, 1])
         matrix[:2, 2] = -shift / zoom
@@ -72,7 +72,7 @@ class HeadMap:
         near = np.exp(-np.square((points - self.nose) / (NOSE_REACH * self.metre)).sum(-1) / 2)
         return (transform_points(self.matrix, points) + near[..., None] * self.slide).astype("f4")
 
-    def onto(self, source: Figure, face: np.ndarray, target: Figure) -> "HeadMap":
+    def onto(self, source: Figure, face: np.ndarray, target: Figure) -> HeadMap:
         """Shifted so that the source's face lands on the mask `face`, on the target's grid."""
         own = source.labels == Label.FACE
         if not own.any() or not face.any():

@@ -36,7 +36,7 @@ class Places:
     shifts: np.ndarray
     kneeling: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "Places":
+    def __getitem__(self, rows: np.ndarray) -> Places:
         return Places(self.zooms[rows], self.shifts[rows], self.kneeling[rows])
 
     def move(self, points: np.ndarray) -> np.ndarray:

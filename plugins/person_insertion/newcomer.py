@@ -39,7 +39,7 @@ class Newcomer:
     def reposed(self) -> bool:
         return self.fit is not self.source.fit
 
-    def in_one_of(self, context: Context, poses: list[Pose]) -> "Newcomer":
+    def in_one_of(self, context: Context, poses: list[Pose]) -> Newcomer:
         """In the one of `poses` that their photo can best supply."""
         own = self.fit.camera.project(self.fit.keypoints[:POINTS])
         x, y, metre = Pose(own, np.ones(POINTS, bool)).place

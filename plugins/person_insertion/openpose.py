@@ -63,7 +63,7 @@ def _points(person: object, name: str) -> tuple[np.ndarray, np.ndarray]:
         person = next((person[key] for key in KEYS if key in person), None)
     try:
         values = np.array(person, float).ravel()
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         values = np.zeros(0)
     if len(values) // 3 not in ORDERS or len(values) % 3:
         raise InputError(

@@ -39,7 +39,7 @@ class Silhouette:
     _grid: Window
 
     @classmethod
-    def of(cls, figure: Figure, metre: float, missing: np.ndarray | None = None) -> "Silhouette":
+    def of(cls, figure: Figure, metre: float, missing: np.ndarray | None = None) -> Silhouette:
         grid, labels = figure.window, figure.labels
         missing = missing_from(figure) if missing is None else missing
         body = (labels > 0) | missing

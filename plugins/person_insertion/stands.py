@@ -38,7 +38,7 @@ class Stand:
     faults: dict[str, float]
 
     @classmethod
-    def at(cls, body: Silhouette, group: Group, place: Places, order: str) -> "Stand":
+    def at(cls, body: Silhouette, group: Group, place: Places, order: str) -> Stand:
         verdict = judge(body, group, place, order)
         faults = {FAULTS[name]: float(costs[0]) for name, costs in verdict.faults.items()}
         hiding = verdict.ahead[0], verdict.tabled[0], place.kneeling[0], verdict.shows[0]

@@ -44,7 +44,7 @@ class Stature:
     known: bool
 
     @classmethod
-    def of(cls, subject: Subject) -> "Stature":
+    def of(cls, subject: Subject) -> Stature:
         head, joints, hull = subject.person.head, subject.joints, subject.face.hull
         seen = joints.confidence[:POINTS] > SEEN
         seen[SHOULDERS] = True
@@ -104,7 +104,7 @@ class Stature:
         tucked = (down[ANKLES] - down[KNEES] < TUCKED) & (down[KNEES] - down[HIPS] > TUCKED)
         return bool((tucked & seen[KNEES]).any() and (down[WRISTS] < 0).any())
 
-    def among(self, others: list["Stature"]) -> "Stature":
+    def among(self, others: list[Stature]) -> Stature:
         """Someone whose legs say nothing is seated, if a row of heads stands right behind, or if
         their shoulders are level with those of sitters alone.
         """
