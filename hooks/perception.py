@@ -53,5 +53,6 @@ def face(context: Context, photo: Photo, person: Person, joints: Joints) -> Face
 def describe(context: Context, photo: Photo, box: Box) -> np.ndarray:
     """Describing the face.
 
-    Return a unit vector (384,) float32 for what is in `box`. FRN was trained on the built-in one's.
+    Return a unit vector (384,) float32 for what is in `box`. FRN and the reader of skin tone were
+    trained on the built-in one's.
     """
