@@ -65,16 +65,16 @@ def harmonise_person(
     ours = faces_lit(source.photo, Labels(source.labels, source.window))[:1]
     theirs = faces_lit(setting.photo, setting.people, setting.head.centre)
     if ours and theirs:
-        lit = max(float(np.interp(ours[0].lit, np.linspace(0, 1, 256), curve.mean(axis=1))), 0.01)
+        lit = np.interp(ours[0].lit, np.linspace(0, 1, 256), curve.mean(axis=1)).clip(0.01)
         has, wanted = context.together(
-            lambda: exposure(context, source.photo, [ours[0]._replace(lit=lit)]),
+            lambda: exposure(context, source.photo, [ours[0]._replace(lit=float(lit))]),
             lambda: exposure(context, setting.photo, theirs),
         )
         lift = amount * lift_between(has, wanted)
         on_clothes = min(lift, MOST_ON_CLOTHES, amount * headroom(*whites))
         curve = lifted(curve.clip(0), on_clothes)
         # What is left is most often the shade of a hat or of hair, which the clothes are not in.
-        lift = min(lift + np.log(lit / lifted(np.array(lit), on_clothes)), MOST_ON_SKIN)
+        lift = min(lift + np.log(lit / lifted(lit, on_clothes)), MOST_ON_SKIN)
         slant = amount * (usual(theirs).slant - ours[0].slant)
         person = replace(person, pixels=slanted(person, slant, setting.metre))
     pixels = cv2.LUT(person.pixels, (255 * curve).round().clip(0, 255).astype(np.uint8)[None])
