@@ -117,6 +117,7 @@ class Section(IntEnum):
     RIGHT_SHIN = 10
     LEFT_FOOT = 11
     RIGHT_FOOT = 12
+    LEGS = 13  # in a warp: the six before, where they move as one
 
 
 @dataclass(frozen=True, eq=False)

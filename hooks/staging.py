@@ -15,7 +15,12 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.mending import mended
 from wearwhere.hooks.mending.body import without_cloth_in_hair
-from wearwhere.hooks.mending.clothes import with_doubtful_bags, with_sheer_tights, without_holes
+from wearwhere.hooks.mending.clothes import (
+    with_doubtful_bags,
+    with_sheer_tights,
+    with_whole_bags,
+    without_holes,
+)
 from wearwhere.hooks.subjects import Subject
 
 WORKING_SIZE = 600
@@ -39,7 +44,7 @@ def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
     figure = _figure(subject, photo, Window.over(box, longest, enlarge=True))
-    return with_sheer_tights(with_doubtful_bags(figure))
+    return with_sheer_tights(with_whole_bags(with_doubtful_bags(figure)))
 
 
 def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
+    area_around,
     closed,
     grown,
     opened,
@@ -54,6 +55,17 @@ def with_doubtful_bags(figure: Figure) -> Figure:
     return replace(
         figure, labels=np.where(touching(bags, carried), np.uint8(Label.BAG), figure.labels)
     )
+
+
+def with_whole_bags(figure: Figure) -> Figure:
+    """For a source. A thin rim around a bag, of no garment nearby, is the bag's."""
+    bags = figure.labels == Label.BAG
+    area, labels = area_around(bags, PRINT * figure.metre), figure.labels.copy()
+    near = grown(bags[area], 2 * SLIVER * figure.metre)
+    for label in set(np.unique(labels[area][near]).tolist()) & GARMENTS - {Label.BELT}:
+        cloth = labels[area] == label
+        labels[area][cloth & ~touching(cloth, ~near)] = Label.BAG
+    return replace(figure, labels=labels)
 
 
 def printed_faces_as_cloth(figure: Figure) -> Figure:

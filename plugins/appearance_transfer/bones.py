@@ -12,7 +12,7 @@ from wearwhere.hooks.labels import LIMB_OF_PART, SIDES, Label, Limb, Part, among
 
 ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side in SIDES)
 LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
-SHINS = tuple(leg[1] for leg in LEGS)
+FOREARMS, SHINS = (tuple(lower for _, lower in limbs) for limbs in (ARMS, LEGS))
 FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
@@ -74,7 +74,7 @@ class Skeleton:
         self.joints = figure.project(fit.joints)
         self.limbs = LIMB_OF_PART[fit.surface.parts]
         self.bones: dict[Section, Bone] = {
-            s: self._bone(s) for s in Section if s not in (Section.TRUNK, Section.HEAD)
+            s: self._bone(s) for s in sorted((*ARMS[0], *ARMS[1], *LEGS[0], *LEGS[1], *FEET))
         }
         hips = fit.joints[[Part.LEFT_THIGH.joint, Part.RIGHT_THIGH.joint]].mean(axis=0)
         self.spine = self._between(fit.joints[Part.NECK.joint], hips)

@@ -21,6 +21,7 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Piece, Section, Warp
 from wearwhere.hooks.labels import Label
+from wearwhere.plugins.appearance_transfer.bones import LEGS
 from wearwhere.plugins.appearance_transfer.fields import read_at, stretch_to
 from wearwhere.plugins.appearance_transfer.lifted import Lifted
 
@@ -134,7 +135,7 @@ def _swatch(order: _Order, metre: float) -> Swatch | None:
     at = stretch_to(cloth, edge, STRETCH * metre, SHRINK * metre * free, SMOOTHNESS * metre)
     field, clean, beside, clear = (read_at(each, at) for each in (field, clean, beside, clear))
     # A bare leg's outline is smooth, and a matte could only roughen it.
-    leg = material == Label.SKIN and Section.LEFT_THIGH <= piece.section <= Section.RIGHT_SHIN
+    leg = material == Label.SKIN and piece.section in (*LEGS[0], *LEGS[1], Section.LEGS)
     real = _real_edge(wanted, edge & (not leg), clean, clear, beneath)
 
     thinned = grown(clean | beside, -FRINGE) & clean

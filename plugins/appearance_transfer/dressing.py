@@ -15,7 +15,8 @@ from wearwhere.hooks.labels import (
     Part,
     among,
 )
-from wearwhere.plugins.appearance_transfer.bones import FEET, SHINS, Bone
+from wearwhere.plugins.appearance_transfer.bones import FEET, FOREARMS, SHINS, Bone
+from wearwhere.plugins.appearance_transfer.hands import lent_hand
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import LOWER
 
@@ -54,8 +55,10 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         dressed = np.where(uncovered, np.where(shows, np.uint8(Label.SKIN), worn), dressed)
     elif section in LIMB_OF_SECTION:
         dressed[uncovered] = Label.LEGS if section >= Section.LEFT_THIGH else Label.SKIN
-        if _needs_hand(pattern, piece, replaced):
-            np.copyto(dressed, theirs, where=(theirs == Label.HANDS) & (replaced | (old == 0)))
+        if section in FOREARMS:
+            dressed[lent_hand(pattern, piece, replaced)] = Label.HANDS
+    elif section == Section.LEGS:
+        np.copyto(dressed, theirs, where=theirs == Label.LEGS)
     elif section in FEET:
         np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS))
         dressed[_calf_beside(pattern, piece, dressed == Label.SHOES)] = Label.SHOES
@@ -128,14 +131,3 @@ def _calf_beside(pattern: Pattern, piece: Piece, boot: np.ndarray) -> np.ndarray
         pattern.figure.labels[piece.area] == Label.LEGS
     )
     return beside & calf & (piece.labels != Label.LEGS)
-
-
-def _needs_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> bool:
-    """A bare arm cannot end in nothing, where the target's hand was in a pocket or a sleeve."""
-    figure = pattern.figure
-    hand = piece.labels == Label.HANDS
-    if (piece.labels == Label.SKIN).sum() < (0.06 * figure.metre) ** 2:
-        return False
-    if (hand & replaced).sum() <= MOST_OF * hand.sum():  # in the open, theirs would have shown
-        return False
-    return not (grown(hand, 0.05 * figure.metre) & (figure.labels[piece.area] == Label.HANDS)).any()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from wearwhere.plugins.appearance_transfer.fields import (
     read_at,
     stretch_to,
 )
+from wearwhere.plugins.appearance_transfer.hands import lacks_hand
 from wearwhere.plugins.appearance_transfer.limb_maps import (
     best_side,
     head_map,
@@ -37,6 +39,7 @@ from wearwhere.plugins.appearance_transfer.limb_maps import (
 from wearwhere.plugins.appearance_transfer.other_side import TURNED_ROUND, other_side
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
+from wearwhere.plugins.appearance_transfer.stance import as_one, both_legs
 from wearwhere.plugins.appearance_transfer.trimming import bare_below_hem, behind_legs, trimmed
 from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 
@@ -54,7 +57,9 @@ def warp_garments(
     moved: frozenset[Label],
 ) -> Warp:
     theirs, ours = context.each(lambda figure: Pattern.of(context, figure), (source, target))
-    cut = context.each(lambda section: theirs.piece(section, lying_over(moved)), list(Section))
+    cut = context.each(
+        lambda section: theirs.piece(section, lying_over(moved)), theirs.skeleton.order
+    )
     pieces = {piece.section: piece for piece in cut}
     outline = grown((target.labels == 0) & ~target.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
@@ -67,14 +72,17 @@ def warp_garments(
 
     routes = list(_routes(theirs, ours, pieces, correspondence, moved))
     warped = {piece.section: piece for piece in context.each(follow, routes)}
-    for section in (*LEGS[0], *LEGS[1]):
-        warped[section] = bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
-    warped[Section.TRUNK] = behind_legs(warped, theirs)
+    if Section.LEGS not in warped:
+        for section in (*LEGS[0], *LEGS[1]):
+            warped[section] = bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
+        warped[Section.TRUNK] = behind_legs(warped, theirs)
     if theirs.skeleton.faces_camera != ours.skeleton.faces_camera and (
         target.fit.turn_from(source.fit) > TURNED_ROUND
     ):
         warped[Section.TRUNK] = other_side(warped[Section.TRUNK], target)
-    return Warp(tuple(warped[section] for section in ours.skeleton.order))
+    order = ours.skeleton.order.copy()
+    order.insert(order.index(Section.TRUNK), Section.LEGS)
+    return Warp(tuple(warped[section] for section in order if section in warped))
 
 
 class _Route(NamedTuple):
@@ -96,29 +104,34 @@ def _routes(
     theirs, ours = source.skeleton, target.skeleton
     zoom = source.figure.metre / target.figure.metre
     trunk = trunk_map(source, target, match, zoom, moved)
-    yield _Route(Section.TRUNK, pieces[Section.TRUNK], trunk)
+    whole = as_one(theirs, ours, trunk)
+    yield _Route(Section.TRUNK, pieces[Section.TRUNK], whole or trunk)
     yield _Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours))
-    for side, foot in enumerate(feet_maps(source, target, zoom)):
+    feet = [] if whole else feet_maps(source, target, zoom)
+    for section, foot in zip(FEET, feet, strict=False):
+        yield _Route(section, pieces[foot.donor], foot.to_source)
+    if whole:
+        yield _Route(Section.LEGS, both_legs(source, pieces, lying_over(moved)), whole)
+    for side, limbs in product((0, 1), [ARMS] if whole else [ARMS, LEGS]):
         # The trunk is never mirrored, so from a front view to a back view the limbs change sides.
         own = side if theirs.faces_camera == ours.faces_camera else 1 - side
-        yield _Route(FEET[side], pieces[foot.donor], foot.to_source)
-        for limbs in (ARMS, LEGS):
-            bend = float(np.dot(*(ours.bones[section].along for section in limbs[side])))
-            donor = limbs[best_side(source, pieces, limbs, own, bend)]
-            mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
-            upper, lower, continuous = limb_maps(theirs, ours, donor, limbs[side], zoom, mirrored)
-            top = pieces[donor[0]]
-            if limbs is LEGS:
-                lower = into_shoe(lower, foot, source, donor[1], ours.bones[LEGS[side][1]])
-            else:
-                lower = onto_hand(lower, source, target, donor[1], ARMS[side][1])
-            if donor == limbs[own]:
-                upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], limbs[side][0])
-            elif limbs is ARMS and not mirrored:  # that shoulder slopes the wrong way
-                below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
-                top = replace(top, labels=top.labels * below)
-            yield _Route(limbs[side][0], top, upper, continuous)
-            yield _Route(limbs[side][1], pieces[donor[1]], lower, continuous)
+        bend = float(np.dot(*(ours.bones[section].along for section in limbs[side])))
+        handless = limbs is ARMS and lacks_hand(target, limbs[side][1])
+        donor = limbs[best_side(source, pieces, limbs, own, bend, handless)]
+        mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
+        upper, lower, continuous = limb_maps(theirs, ours, donor, limbs[side], zoom, mirrored)
+        top = pieces[donor[0]]
+        if limbs is LEGS:
+            lower = into_shoe(lower, feet[side], source, donor[1], ours.bones[LEGS[side][1]])
+        else:
+            lower = onto_hand(lower, source, target, donor[1], ARMS[side][1])
+        if donor == limbs[own]:
+            upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], limbs[side][0])
+        elif limbs is ARMS and not mirrored:  # that shoulder slopes the wrong way
+            below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
+            top = replace(top, labels=top.labels * below)
+        yield _Route(limbs[side][0], top, upper, continuous)
+        yield _Route(limbs[side][1], pieces[donor[1]], lower, continuous)
 
 
 def _carried(
@@ -133,7 +146,7 @@ def _carried(
     metre = target.figure.metre
     area = _landing_area(piece, to_source, target, section)
     field = coarsely(to_source, area_grid(area))
-    if section not in (Section.HEAD, *FEET):  # those keep their shape
+    if section not in (Section.HEAD, Section.LEGS, *FEET):  # those keep their shape
         worn = read_at(piece.labels, within_area(field, piece.area))
         region = worn > 0
         own = outline[area] & among(target.sections[area], LIMB_OF_SECTION.get(section, [section]))
@@ -147,7 +160,10 @@ def _carried(
         field = read_at(field, stretch_to(region, own, GROW * metre, shrink, SMOOTHNESS * metre))
     at = within_area(field, piece.area)
     labels = read_at(piece.labels, at)
-    if section != Section.HEAD:  # a scrap cut off from the rest was never this section's
+    if section not in (
+        Section.HEAD,
+        Section.LEGS,
+    ):  # a scrap cut off from the rest was never this section's
         labels *= without_specks(labels > 0, 0.08 * np.count_nonzero(labels))
     shown = read_at(piece.shown, at) & (labels > 0)
     return Piece(section, area, labels, shown, source.window.to_photo(field))

@@ -115,8 +115,9 @@ def _tidied(
     ragged = (softened(skin, 0.008 * metre) < 0.5) & skin & ~stays & (layout != Label.HANDS)
     ragged |= (softened(skin | ~filled, 0.008 * metre) > 0.62) & grown(skin, 2) & ~skin & ~stays
     ragged &= ~real
-    # A scrap of skin in the middle of a sleeve is the source's hand, come along by mistake.
-    joined = touching(skin, grown(stays & ~among(old, BARE), 2) | ~filled)
+    # A scrap of skin in the middle of a sleeve is the source's wrist, come along by mistake.
+    joined = grown(stays & ~among(old, BARE), 2) | ~filled | (layout == Label.HANDS)
+    joined = touching(skin, joined)
     ragged |= specks(skin, (0.1 * metre) ** 2) & (layout != Label.LEGS) & ~joined
     tidy = spread_nearest(layout, (layout > 0) & ~ragged)
     # Cloth can hang looser to close a gap. A limb cannot swell.

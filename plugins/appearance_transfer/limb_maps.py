@@ -9,6 +9,7 @@ from wearwhere.hooks.labels import ARM_PARTS, SLEEVED, Label, Part, among
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
+from wearwhere.plugins.appearance_transfer.hands import hand_shown
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 Pair = tuple[Section, Section]
@@ -17,16 +18,21 @@ UNBENDING = 0.5  # a bent sleeve is creased, and keeps a kink when it is straigh
 ALIKE = 0.88  # the cosine between two arms that hang much the same way
 MOST_TILT = 20  # degrees: long hair hangs down however the head leans
 MOST_PULL, LOOSE = 0.06, 0.045  # metres
-CARRYING = 1.2
+CARRYING, A_HAND = 1.2, 0.3
 STRAIGHT = 0.65  # the cosine of the sharpest bend that one smooth map can follow
 
 
 def best_side(
-    source: Pattern, pieces: dict[Section, Piece], limbs: tuple[Pair, ...], own: int, bend: float
+    source: Pattern,
+    pieces: dict[Section, Piece],
+    limbs: tuple[Pair, ...],
+    own: int,
+    bend: float,
+    handless: bool,
 ) -> int:
     """Which of the source's two `limbs` to use: `own`, unless it is hidden or foreshortened.
 
-    `bend` is the cosine at the joint of the limb that will wear it.
+    `bend` is the cosine at the joint of the limb that will wear it, which may be `handless`.
     """
 
     def worth(limb: Pair) -> float:
@@ -46,7 +52,7 @@ def best_side(
             # Legs are dressed alike, so much more cloth on one is a coat carried beside it.
             loose = piece.shown & (bone.gap(area_grid(piece.area)) > LOOSE * source.figure.metre)
             total -= CARRYING * (limbs is LEGS) * np.count_nonzero(loose) / expected
-        return total
+        return total + A_HAND * handless * hand_shown(pieces[limb[1]], source.figure.metre)
 
     ours, other = worth(limbs[own]), worth(limbs[1 - own])
     return 1 - own if other - ours > np.clip(ours, OWN_SIDE / 4, OWN_SIDE) else own

@@ -35,7 +35,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
 
 SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
 CROSSES: dict[Section, tuple[Section, ...]] = {
-    section: (Section.TRUNK, *LEGS[0], *LEGS[1]) for arm in ARMS for section in arm
+    section: (Section.TRUNK, Section.LEGS, *LEGS[0], *LEGS[1]) for arm in ARMS for section in arm
 }
 CROSSES |= {leg[1]: other for leg, other in (LEGS, LEGS[::-1])}
 CROSSES |= {leg[0]: other[1:] for leg, other in (LEGS, LEGS[::-1])}
@@ -96,7 +96,7 @@ class _Painter:
         self._new = (labels > 0) & ~self._kept
         self._tones = skin_tone(source), skin_tone(target)
         # Legs and arms each have one tone, or it would change at every joint.
-        self._halves = [skin_tone(source, {half}) for half in (Label.SKIN, Label.LEGS)]
+        self._halves = [skin_tone(source, own) for own in (ALL_SKIN - {Label.LEGS}, {Label.LEGS})]
         self.canvas = Canvas(target.photo.pixels[window.slices].copy(), window, target.window)
         self.alpha = crisp_alpha(self._new, target.window, window)
         self.holes = self._new.copy()

@@ -66,11 +66,21 @@ class Pattern:
         else:
             area, labels, shown = self._extremity(section, lifted)
         if section != Section.HEAD and section not in FEET:
-            if lifted not in self._stains:
-                self._stains[lifted] = Stains(self.figure, lifted)
-            beside = among(self.sections[area], _BESIDE.get(section, ())) & ~shown
-            shown = self._stains[lifted].clean_in(area, shown, beside)
+            shown = self.unstained(area, shown, lifted, _BESIDE.get(section, ()))
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
+
+    def unstained(
+        self,
+        area: Area,
+        shown: np.ndarray,
+        lifted: frozenset[Label],
+        beside: tuple[Section, ...] = (),
+    ) -> np.ndarray:
+        """The mask `shown`, less the marks of what was `lifted` and of the sections `beside`."""
+        if lifted not in self._stains:
+            self._stains[lifted] = Stains(self.figure, lifted)
+        others = among(self.sections[area], beside) & ~shown
+        return self._stains[lifted].clean_in(area, shown, others)
 
     def is_plain(self, piece: Piece) -> bool:
         """Whether it has no marks that could be lettering, so that it may be mirrored."""

@@ -13,7 +13,9 @@ from wearwhere.hooks.labels import Label
 from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.dress import dress
+from wearwhere.plugins.appearance_transfer.hands import without_stubs
 from wearwhere.plugins.appearance_transfer.selection import cuts_alike, select
+from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_ankles
 
 SAME_WAY, OPPOSITE_WAYS = 40, 130  # degrees between the ways that two people face
@@ -46,8 +48,10 @@ def transfer(
         outline = cut
         if cut == "auto":
             outline = "target" if cuts_alike(theirs, ours, moved) else "source"
+        if outline == "source" and Label.TOP in moved and not corrected[1]:
+            ours = without_stubs(theirs, ours, moved)
         if outline == "source" and {Label.SHOES, Label.BOTTOM} <= moved:
-            ours = without_ankles(ours)
+            ours = with_stance_of(context, theirs, without_ankles(ours))
         dressed, people = context.together(
             lambda: dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps),
             lambda: {"source_person": giver[0].summary(), "target_person": wearer[0].summary()},

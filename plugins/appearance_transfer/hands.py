@@ -1,0 +1,56 @@
+"""An arm cannot end in nothing. Where the old clothes hid a hand, the source lends one."""
+
+import numpy as np
+
+from wearwhere.core.imaging import area_grid, grown, opened, specks, touching
+from wearwhere.hooks.figures import Figure, Piece, Section
+from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
+
+STUB, WHOLE = 0.045, 0.065  # metres a side
+NEAR, FINGERS = 0.06, 0.018  # metres
+MOST_OF = 0.75
+
+
+def without_stubs(source: Figure, target: Figure, moved: frozenset[Label]) -> Figure:
+    """With a fingertip that peeps from the old clothes counted as those: alone, it is a stain."""
+    theirs, ours = (figure.labels == Label.HANDS for figure in (source, target))
+    if not (theirs & ~specks(theirs, (WHOLE * source.metre) ** 2)).any():
+        return target
+    old = among(target.labels, moved & GARMENTS)
+    stubs = specks(grown(ours, 2), (STUB * target.metre + 4) ** 2) & ours
+    staying = (target.labels > 0) & ~ours & ~old | target.unseen
+    stubs = touching(stubs, grown(old, 2)) & ~touching(stubs, grown(staying, 4))
+    return target.absorbing(stubs, old)
+
+
+def hand_shown(piece: Piece, metre: float) -> float:
+    """From 0 to 1: how much of a hand a forearm's `piece` has."""
+    solid = opened(piece.labels == Label.HANDS, FINGERS * metre)
+    return min(np.count_nonzero(solid) / (WHOLE * metre) ** 2, 1)
+
+
+def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
+    """Whether no hand shows at the end of a forearm that does."""
+    figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
+    area = bone.area(3 * NEAR * figure.metre, figure.labels.shape)
+    along, across = bone.coordinates(area_grid(area))
+    end = np.hypot(along - bone.length - NEAR * figure.metre, across) < 2 * NEAR * figure.metre
+    labels = figure.labels[area]
+    own = end | (pattern.sections[area] == forearm)
+    return bool(
+        pattern.skeleton.in_front(forearm)
+        and not (own & (labels == Label.HANDS)).any()
+        and figure.unseen[area][end].sum() < (1 - MOST_OF) * end.sum()
+    )
+
+
+def lent_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> np.ndarray:
+    """Over a warped forearm's area: where the source's hand goes, if the target needs it."""
+    figure = pattern.figure
+    hand = piece.labels == Label.HANDS
+    free = hand & (replaced | (figure.labels[piece.area] == 0)) & ~figure.unseen[piece.area]
+    # A pocket of clothes that stay still holds the hand, and a cuff is better than half of one.
+    wanted = free.sum() > MOST_OF * hand.sum() and lacks_hand(pattern, piece.section)
+    bare = (piece.labels == Label.SKIN).sum() > (WHOLE * figure.metre) ** 2
+    return free & (wanted and (bare or hand_shown(piece, figure.metre) > MOST_OF))

@@ -1,0 +1,193 @@
+"""Legs that stand alike move as one. Cut apart, they show seams, and scraps of each other."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import area_around, area_grid, grown, transform_points
+from wearwhere.hooks.bodies import Raster
+from wearwhere.hooks.figures import Figure, Piece, Section
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, SIDES, Label, Limb, Part, among
+from wearwhere.hooks.people import Joint
+from wearwhere.plugins.appearance_transfer.bones import CROTCH, FEET, LEGS, SHINS, Skeleton
+from wearwhere.plugins.appearance_transfer.fields import Map, blended, ramp
+from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
+
+HIPS, KNEES, ANKLES, TOES = (
+    [Part[f"{side}_{name}"].joint for side in SIDES] for name in ("THIGH", "SHIN", "FOOT", "TOES")
+)
+SHIN_PARTS, HANGING = (Part.LEFT_SHIN, Part.RIGHT_SHIN), SKIRTED | {Label.OUTER}
+BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
+# Metres that a knee or an ankle may move: usually; if it cannot be cut out; if it is a guess.
+ALIKE, NEAR = 0.06, (0.09, 0.13)
+RISE, SAME = 0.07, 0.002  # metres that one foot may lift; of rounding
+FOOTING, TOUCHING, SLACK = 0.15, 0.08, 0.055  # metres above the ground; of border; from a leg
+UPRIGHT, SAME_WAY, MOST_LEAN = 0.75, 65, 0.22  # of a leg's length; degrees; a slope
+WIDTHS = (0.95, 1.15)  # times as wide as the legs' length alone would make them
+BARE, LOOSE, HIDDEN = 0.2, 1.7, 0.05  # shares of the shins, twice; of the legs
+
+
+def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
+    """`target` with the source's knees and feet, if the two stand much alike. Else `target`."""
+    theirs, ours = Pattern.of(context, source), Skeleton(target)
+    if (
+        not (_stands(theirs.skeleton) and _stands(ours))
+        or min(_on_shins(each, {Label.LEGS}) for each in (source, target)) > BARE  # own legs stay
+        or target.fit.turn_from(source.fit) > SAME_WAY
+        or _carries(theirs)
+    ):
+        return target
+    matrix = _onto(theirs.skeleton, ours)
+    landed, own = transform_points(matrix, theirs.skeleton.joints), ours.joints
+    unseen = _on_shins(target, HANGING) > 0.5 or _baggy(target)
+    entwined = _entwined(theirs)
+    if unseen or (entwined and _crossed(ours) == _crossed(theirs.skeleton)):
+        misses = np.sort(landed[ANKLES, 0]) - np.sort(own[ANKLES, 0])
+        roomy = unseen or _baggy(source) or _on_shins(source, HANGING) > 0.5
+        alike = np.abs(misses).max() < NEAR[int(roomy)] * target.metre
+    else:
+        alike = np.abs(landed - own)[[*KNEES, *ANKLES], 0].max() < ALIKE * target.metre
+    # A foot that stands apart would be left hovering over its old shadow.
+    alike &= entwined or abs(_rise(theirs.skeleton) - _rise(ours)) < RISE
+    alike &= abs(matrix[0, 1]) < MOST_LEAN * matrix[1, 1]
+    return _posed(context, source, target, matrix) if alike else target
+
+
+def as_one(source: Skeleton, target: Skeleton, trunk: Map) -> Map | None:
+    """The `trunk`'s map, run on down both legs, if one affine map takes them onto the source's."""
+    here = np.column_stack([target.joints[BELOW_HIPS], np.ones(len(BELOW_HIPS))])
+    here = np.vstack([here, [*target.spine.end, 1]])
+    there = np.vstack([source.joints[BELOW_HIPS], source.spine.end])
+    matrix = np.linalg.lstsq(here, there)[0]
+    if np.abs(here @ matrix - there).max() > SAME * source.figure.metre:
+        return None
+    return blended(
+        trunk,
+        lambda points: transform_points(matrix.T, points),
+        lambda points: ramp(target.level(points), -CROTCH, 2.5 * CROTCH),
+    )
+
+
+def both_legs(source: Pattern, pieces: dict[Section, Piece], lifted: frozenset[Label]) -> Piece:
+    """The `pieces` of the legs and feet, joined again."""
+    figure = source.figure
+    labels, shown = np.zeros_like(figure.labels), np.zeros(figure.labels.shape, bool)
+    for piece in (pieces[section] for section in (*LEGS[0], *LEGS[1], *FEET)):
+        np.copyto(labels[piece.area], piece.labels, where=piece.labels > 0)
+    real = (source.sections >= Section.LEFT_THIGH) & ~among(figure.labels, lifted)
+    labels[real] = figure.labels[real]
+    area = area_around(labels > 0, 4)
+    shown = source.unstained(area, real[area], lifted)
+    return Piece(Section.LEGS, area, labels[area], shown, figure.window.to_photo(area_grid(area)))
+
+
+def _stands(skeleton: Skeleton) -> bool:
+    """On two feet, which the photo shows."""
+    figure, feet = skeleton.figure, skeleton.joints[[*ANKLES, *TOES]]
+    legs = [[skeleton.bones[section] for section in leg] for leg in LEGS]
+    return bool(
+        all(
+            shin.end[1] - thigh.start[1] > UPRIGHT * (thigh.true_length + shin.true_length)
+            for thigh, shin in legs
+        )
+        and ((feet >= 0) & (feet < figure.labels.shape[::-1])).all()
+        and figure.blocked[_on_legs(figure.raster)].mean() < HIDDEN
+    )
+
+
+def _on_legs(raster: Raster) -> np.ndarray:
+    return LIMB_OF_PART.take(raster.parts) >= Limb.LEFT_LEG
+
+
+def _on_shins(figure: Figure, labels: Iterable[Label]) -> float:
+    """The share of the shins that shows these."""
+    shins = among(figure.raster.parts, SHIN_PARTS)
+    return float(among(figure.labels[shins], labels).sum() / max(shins.sum(), 1))
+
+
+def _baggy(figure: Figure) -> bool:
+    shins = among(figure.raster.parts, SHIN_PARTS)
+    return bool((figure.labels[shins.any(axis=1)] == Label.BOTTOM).sum() > LOOSE * shins.sum())
+
+
+def _carries(pattern: Pattern) -> bool:
+    """Whether a bag hides one leg, or is taken for part of it. The other can then stand in."""
+    skeleton, labels, metre = pattern.skeleton, pattern.figure.labels, pattern.figure.metre
+    points = np.argwhere(_on_legs(pattern.figure.raster))
+    low = points[skeleton.level(points[:, ::-1]) > 2.5 * CROTCH]
+    if (labels[tuple(low.T)] == Label.BAG).sum() > HIDDEN * len(low):
+        return True
+    loose = []
+    for leg in LEGS:
+        points = np.argwhere(among(pattern.sections, leg))[:, ::-1]
+        gaps = np.minimum(*(skeleton.bones[section].gap(points) for section in leg))
+        loose.append((gaps > SLACK * metre).sum())
+    return bool(max(loose) > 4 * min(loose) + (SLACK * metre) ** 2)
+
+
+def _rise(skeleton: Skeleton) -> float:
+    """Metres by which the shoe on the image's left ends above the other, if both show."""
+    shoes = np.argwhere(skeleton.figure.labels == Label.SHOES)[:, ::-1]
+    left, right = sorted((skeleton.bones[foot] for foot in FEET), key=lambda bone: bone.start[0])
+    on_left = left.gap(shoes) < right.gap(shoes)
+    if on_left.all() or not on_left.any():
+        return 0
+    return float(shoes[~on_left, 1].max() - shoes[on_left, 1].max()) / skeleton.figure.metre
+
+
+def _crossed(skeleton: Skeleton) -> bool:
+    hips, ankles = (np.diff(skeleton.joints[pair, 0])[0] for pair in (HIPS, ANKLES))
+    return bool(hips * ankles < 0)
+
+
+def _entwined(pattern: Pattern) -> bool:
+    """Whether the legs touch below the knees."""
+    left, right = (among(pattern.sections, own) for own in zip(SHINS, FEET, strict=True))
+    return bool((grown(left, 1) & right).sum() > TOUCHING * pattern.figure.metre)
+
+
+def _onto(source: Skeleton, target: Skeleton) -> np.ndarray:
+    """(2, 3), from grid to grid: hips onto hips, and feet onto the ground where the feet are."""
+    there, here = (_footing(each.figure) - each.spine.end for each in (source, target))
+    down = here[1] / there[1]
+    girths = [sum(sum(each.bones[leg[0]].radii) for leg in LEGS) for each in (source, target)]
+    across = down * np.clip(girths[1] / girths[0] / down, *WIDTHS)
+    linear = np.array([[across, (here[0] - across * there[0]) / there[1]], [0, down]])
+    return np.column_stack([linear, target.spine.end - linear @ source.spine.end])
+
+
+def _footing(figure: Figure) -> np.ndarray:
+    """The point on the ground between the feet."""
+    rows, columns = np.nonzero(among(figure.labels, GARMENTS | {Label.LEGS, Label.SHOES}))
+    low = columns[rows > rows.max() - FOOTING * figure.metre]
+    return np.array([np.percentile(low, (10, 90)).mean(), rows.max()])
+
+
+def _posed(context: Context, source: Figure, target: Figure, matrix: np.ndarray) -> Figure:
+    theirs, ours = source.fit, target.fit
+
+    def carried(points: np.ndarray) -> np.ndarray:
+        seen = target.window.to_photo(transform_points(matrix, source.project(points)))
+        depth = points[:, 2:] - theirs.joints[0, 2] + ours.joints[0, 2]
+        return np.hstack([(seen - ours.camera.centre) * depth / ours.camera.focal, depth])
+
+    hips, knees = (
+        ours.surface.rest[ours.surface.parts == p, 1].mean() for p in (Part.PELVIS, Part.LEFT_THIGH)
+    )
+    share = ramp(ours.surface.rest[:, 1], hips, knees)
+    share *= LIMB_OF_PART[ours.surface.parts, None] >= Limb.LEFT_LEG
+    joints, keypoints = ours.joints.copy(), ours.keypoints.copy()
+    joints[BELOW_HIPS] = carried(theirs.joints[BELOW_HIPS])
+    low = slice(Joint.LEFT_KNEE, Joint.RIGHT_TOE + 1)
+    keypoints[low] = carried(theirs.keypoints[low])
+    vertices = ours.vertices + share * (carried(theirs.vertices) - ours.vertices)
+    fit = replace(
+        ours, vertices=vertices.astype(ours.vertices.dtype), joints=joints, keypoints=keypoints
+    )
+    raster = context.call("rasterise", fit=fit, window=target.window)
+    # Bare ankles go with the old stance, and the scenery does not stand in front of the new one.
+    gone = (target.labels == Label.LEGS) | _on_legs(raster) & (target.labels == 0) & ~target.blocked
+    labels = np.where(gone, np.uint8(Label.BOTTOM), target.labels)
+    return replace(target, fit=fit, raster=raster, labels=labels)
