@@ -9,7 +9,7 @@ from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 STUB, WHOLE = 0.045, 0.065  # metres a side
 NEAR, FINGERS = 0.06, 0.018  # metres
-MOST_OF = 0.75
+MOST_OF, HANGING = 0.75, 0.4  # a share; a cosine
 
 
 def without_stubs(source: Figure, target: Figure, moved: frozenset[Label]) -> Figure:
@@ -31,7 +31,7 @@ def hand_shown(piece: Piece, metre: float) -> float:
 
 
 def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
-    """Whether no hand shows at the end of a forearm that does."""
+    """Whether no hand shows at the end of a forearm that does. A folded arm tucks its hand in."""
     figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
     area = bone.area(3 * NEAR * figure.metre, figure.labels.shape)
     along, across = bone.coordinates(area_grid(area))
@@ -40,6 +40,7 @@ def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
     own = end | (pattern.sections[area] == forearm)
     return bool(
         pattern.skeleton.in_front(forearm)
+        and bone.along[1] > HANGING
         and not (own & (labels == Label.HANDS)).any()
         and figure.unseen[area][end].sum() < (1 - MOST_OF) * end.sum()
     )

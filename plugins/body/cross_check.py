@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Window, box_around
+from wearwhere.core.imaging import Box, Window, box_around, box_holds
 from wearwhere.hooks.labels import Label, Labels, among
 from wearwhere.hooks.people import Joint, Joints
 
@@ -13,6 +13,8 @@ SURE = 0.75
 # In metres.
 HAND_REACH, FOREARM_REACH, CLASPED = 0.06, 0.42, 0.125
 ON_A_SHOE, SOLE_HEIGHT, LEAST_SIDE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
+ROOT, RAISED, TRUNK = 0.03, 0.08, 0.46
+FOLDED = 0.35  # of a trunk
 APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.33
 
 
@@ -20,9 +22,28 @@ def both(name: str) -> list[Joint]:
     return [Joint[f"LEFT_{name}"], Joint[f"RIGHT_{name}"]]
 
 
-def cross_checked(joints: Joints, labels: Labels) -> Joints:
-    joints = _without_imagined_hands(_with_wrists_at_hands(joints, labels), labels)
+def cross_checked(joints: Joints, labels: Labels, frame: Box) -> Joints:
+    joints = _with_a_trunk(joints)
+    joints = _without_imagined_hands(_with_wrists_at_hands(joints, labels), labels, frame)
     return _with_feet_in_shoes(joints, labels)
+
+
+def _with_a_trunk(joints: Joints) -> Joints:
+    """A detector can fold a hidden body into the shoulders. Fitted so, it points anywhere."""
+    points, world, confidence = (a.copy() for a in (joints.points, joints.world, joints.confidence))
+    shoulders, hips, metre = both("SHOULDER"), both("HIP"), joints.pixels_per_metre
+    down = points[shoulders].mean(axis=0) - points[both("EAR")].mean(axis=0)
+    if np.hypot(*(points[hips] - points[shoulders]).mean(axis=0)) > FOLDED * TRUNK * metre:
+        return joints
+    down = TRUNK * down / (np.hypot(*down) + 1e-6)
+    legs = range(Joint.LEFT_HIP, Joint.RIGHT_TOE + 1)
+    for joint in legs:
+        above = shoulders[joint % 2 == 0]
+        reach = 1 + min((joint - Joint.LEFT_HIP) // 2, 2)
+        points[joint] = points[above] + reach * down * metre
+        world[joint] = world[above] + (*(reach * down), 0)
+    confidence[legs] = 0
+    return Joints(points, world, confidence)
 
 
 def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
@@ -39,6 +60,9 @@ def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
     gaps = np.array([[_gaps(hand, points[arm[2]]).min() for arm in arms] for hand in hands]) / metre
     for hand, away in zip(hands, gaps, strict=True):
         if away.min() < APART and len(hand) < (CLASPED * metre * labels.window.scale) ** 2:
+            if np.count_nonzero(gaps[:, away.argmin()] < APART) == 1 and away.max() > HAND_REACH:
+                elbow, *ends = arms[away.argmin()]
+                points[ends] += _onto_root(hand, points[elbow], points[ends[0]], metre)
             continue
         centre = hand.mean(axis=0)
         reaches = _gaps(points[both("ELBOW")], centre) / metre + (gaps.min(axis=0) < APART)
@@ -49,13 +73,28 @@ def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
     return replace(joints, points=points, confidence=confidence)
 
 
-def _without_imagined_hands(joints: Joints, labels: Labels) -> Joints:
-    """A detector folds arms that leave the frame back into it, with middling confidence."""
+def _onto_root(hand: np.ndarray, elbow: np.ndarray, wrist: np.ndarray, metre: float) -> np.ndarray:
+    """The step sideways that aims a forearm at where its `hand` (N, 2) starts."""
+    reaches, length = _gaps(hand, elbow), np.hypot(*(wrist - elbow))
+    way = hand[reaches < reaches.min() + ROOT * metre].mean(axis=0) - elbow
+    step = elbow + way * length / (np.hypot(*way) + 1e-6) - wrist
+    return step * (length > APART * metre and np.hypot(*step) < APART * metre)
+
+
+def _without_imagined_hands(joints: Joints, labels: Labels, frame: Box) -> Joints:
+    """A detector folds arms that leave the frame back into it, with middling confidence.
+
+    It also raises a hand that is not there, or is a passer-by's.
+    """
     confidence = joints.confidence.copy()
     reach = HAND_REACH * joints.pixels_per_metre
     for elbow, wrist, knuckles in zip(*map(both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True):
         around = labels.on(Window.over(box_around(joints.points[[wrist, knuckles]], reach), 32))
-        if confidence[[elbow, wrist]].max() < SURE and Label.HANDS not in around:
+        raised = (
+            joints.points[elbow, 1] - joints.points[wrist, 1] > RAISED * joints.pixels_per_metre
+        )
+        astray = raised and box_holds(frame, joints.points[knuckles]) and (around > 0).mean() < 0.25
+        if (astray or confidence[[elbow, wrist]].max() < SURE) and Label.HANDS not in around:
             confidence[[wrist, knuckles]] = 0
     return replace(joints, confidence=confidence)
 
