@@ -54,4 +54,4 @@ def lent_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> np.ndarra
     # A pocket of clothes that stay still holds the hand, and a cuff is better than half of one.
     wanted = free.sum() > MOST_OF * hand.sum() and lacks_hand(pattern, piece.section)
     bare = (piece.labels == Label.SKIN).sum() > (WHOLE * figure.metre) ** 2
-    return free & (wanted and (bare or hand_shown(piece, figure.metre) > MOST_OF))
+    return free & (wanted and (bare or hand_shown(piece, figure.metre) > 0.5))

@@ -20,7 +20,7 @@ WIDTHS = (0.68, 1.75)  # least and most source cloth for each unit of target
 MOST_TURN = 0.25  # of the half width: how far the middle may slide
 MOST_SWING = 0.07  # metres for each bone down the legs
 STRIDE = 0.7  # how much of the width that a stride gave the cloth is taken back
-STIFFNESS = 0.012
+STIFFNESS, FOLLOWING = 0.012, 0.5
 
 
 def trunk_map(
@@ -104,7 +104,13 @@ def _span(points: np.ndarray, axis: Bone) -> Span:
 
 
 def _neck(skeleton: Skeleton) -> Span:
-    return skeleton.spine.start, skeleton.spine.across * 0.055 * skeleton.figure.metre
+    """A collar follows the head part of the way, when that is held to one side."""
+    spine, surface = skeleton.spine, skeleton.figure.fit.surface
+    aside = spine.coordinates(skeleton.points[surface.parts == Part.HEAD].mean(axis=0))[1]
+    return (
+        spine.start + FOLLOWING * aside * spine.across,
+        spine.across * 0.055 * skeleton.figure.metre,
+    )
 
 
 def _shoulders(skeleton: Skeleton) -> Span:
