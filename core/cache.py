@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import random
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ import platformdirs
 from wearwhere.core.files import private_folder
 
 MOST_BYTES = 256 * 2**20
+TRIMMED_TO, TRIMS_TO_FILL = 0.8, 100  # of that
 SUFFIX = ".stage1"  # the format's version
 
 
@@ -25,7 +27,7 @@ class StageCache:
     def __init__(self, folder: Path) -> None:
         # Entries are pickles and describe the user's photos, so nobody else may read or add one.
         self.folder = folder / "stages"
-        self._grew = False
+        self._due = False
 
     def get(self, key: str) -> object | None:
         path = self.folder / (key + SUFFIX)
@@ -41,20 +43,22 @@ class StageCache:
             private_folder(self.folder)
             if self._is_private():
                 # In place: half an entry fails its checksum, and is only a miss.
-                (self.folder / (key + SUFFIX)).write_bytes(zlib.compress(pickle.dumps(value), 1))
-                self._grew = True
+                path = self.folder / (key + SUFFIX)
+                size = path.write_bytes(zlib.compress(pickle.dumps(value), 1))
+                # A trim reads every entry's size. By lot, many short processes share that cost.
+                self._due |= random.random() < TRIMS_TO_FILL * size / MOST_BYTES
 
     def trim(self) -> None:
-        """Drop the entries used longest ago until the rest fit."""
-        if not self._grew:
+        """Now and then, drop the entries used longest ago until the rest fit with room to spare."""
+        if not self._due:
             return
-        self._grew = False
+        self._due = False
         with suppress(OSError):  # another process may be trimming too
             entries = [(path.stat(), path) for path in self.folder.glob("*" + SUFFIX)]
             total = 0
             for stat, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
                 total += stat.st_size
-                if total > MOST_BYTES:
+                if total > TRIMMED_TO * MOST_BYTES:
                     path.unlink(missing_ok=True)
 
     def _is_private(self) -> bool:

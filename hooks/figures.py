@@ -1,7 +1,6 @@
 """What passes between the stages that dress one person in another's clothes."""
 
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ from wearwhere.core.imaging import (
     Area,
     Photo,
     Window,
+    area_around,
     crisp_alpha,
     grown,
     opened,
@@ -18,9 +18,9 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.bodies import Fit, Raster
-from wearwhere.hooks.labels import Label, among
+from wearwhere.hooks.labels import Index, Label, among
 
-LEAST_THING = 0.12  # metres a side
+LEAST_THING, BESIDE = 0.12, 0.1  # metres a side; metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,10 @@ class Figure:
         """With each pixel of the mask `where` labelled as the nearest of the mask `into`."""
         if not where.any():
             return self
-        return replace(self, labels=np.where(where, spread_nearest(self.labels, into), self.labels))
+        area, labels = area_around(where, BESIDE * self.metre), self.labels.copy()
+        area = area if into[area].any() else area_around(where | into)
+        np.copyto(labels[area], spread_nearest(labels[area], into[area]), where=where[area])
+        return replace(self, labels=labels)
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """Points in the fit's space (..., 3) on the working grid."""
@@ -102,7 +105,7 @@ class Correspondence:
     seen: np.ndarray
 
 
-class Section(IntEnum):
+class Section(Index):
     """The stretches of a dressed figure that move independently. The trunk has all that hangs."""
 
     TRUNK = 1

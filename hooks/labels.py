@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import reduce
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,7 +12,17 @@ import numpy as np
 from wearwhere.core.imaging import Window
 
 
-class Label(IntEnum):
+class Index(IntEnum):
+    """A value of a uint8 map. To compare it with an enum, NumPy would widen the map to 64 bits."""
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *inputs: object, **options: object
+    ) -> Any:
+        plain = (int(each) if isinstance(each, Index) else each for each in inputs)
+        return getattr(ufunc, method)(*plain, **options)
+
+
+class Label(Index):
     """0 to 12 are what users see in files. The rest are finer kinds that the warp needs."""
 
     BACKGROUND = 0
@@ -49,7 +61,7 @@ GARMENTS = frozenset(
 SIDES = ("LEFT", "RIGHT")
 
 
-class Part(IntEnum):
+class Part(Index):
     """The 24 body parts: SMPL's joints in its order, from 1, each naming the flesh it moves."""
 
     PELVIS = 1
@@ -86,7 +98,7 @@ class Part(IntEnum):
 ARM_PARTS = range(Part.LEFT_UPPER_ARM, Part.RIGHT_FINGERS + 1)
 
 
-class Limb(IntEnum):
+class Limb(Index):
     """Parts that move as one stretch of clothing."""
 
     TRUNK = 1
@@ -103,8 +115,11 @@ LIMB_OF_PART = np.array([0, 1, 5, 6, 1, 5, 6, 1, 5, 6, 1, 5, 6, 1, 1, 1, 2, *[3,
 
 def among(index: np.ndarray, values: Iterable[int]) -> np.ndarray:
     """Where the uint8 map `index` holds one of `values`. Faster than `np.isin`."""
+    values = [int(value) for value in values]
+    if 0 < len(values) <= 4:
+        return reduce(np.logical_or, (index == value for value in values))
     table = np.zeros(256, bool)
-    table[list(values)] = True
+    table[values] = True
     if index.ndim == 2 and index.dtype == np.uint8 and index.size:
         return cv2.LUT(index, table.view(np.uint8)).view(bool)
     return table.take(index)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Area, area_grid, grown, nearest_in, opened, spread_nearest
+from wearwhere.core.imaging import area_grid, grown, nearest_in, opened, spread_nearest
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import (
     ALL_SKIN,
@@ -15,7 +15,7 @@ from wearwhere.hooks.labels import (
     Part,
     among,
 )
-from wearwhere.plugins.appearance_transfer.bones import FEET, FOREARMS, SHINS, Bone
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, FOREARMS, SHINS, Bone
 from wearwhere.plugins.appearance_transfer.hands import lent_hand
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import LOWER
@@ -36,9 +36,12 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     reach = REACH * figure.metre
     theirs = _stretched(piece.labels, bare | flesh, reach)
     ours = np.zeros_like(old)
-    if section == Section.HEAD or pattern.worn & (GARMENTS | {Label.SHOES}) - moved:
-        ours = _placed(pattern.piece(section, moved - ALL_SKIN), area, figure.labels.shape)
-        ours = _stretched(ours, flesh, reach)
+    wearable = SLEEVED if section in (*ARMS[0], *ARMS[1]) else GARMENTS | {Label.SHOES}
+    if section == Section.HEAD or (section != Section.LEGS and pattern.worn & wearable - moved):
+        whole = np.zeros_like(figure.labels)
+        place, labels, _ = pattern.cut(section, moved - ALL_SKIN)
+        whole[place] = labels
+        ours = _stretched(whole[area], flesh, reach)
     new = theirs * among(theirs, moved - ALL_SKIN)
     # Under what was taken off, the target's own things are a guess, and give way to real ones.
     ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))
@@ -70,12 +73,6 @@ def _stretched(labels: np.ndarray, body: np.ndarray, reach: float) -> np.ndarray
         return labels
     nearest, distance = nearest_in(labels > 0)
     return np.where(body & (distance < reach), labels.take(nearest), labels)
-
-
-def _placed(piece: Piece, area: Area, shape: tuple[int, ...]) -> np.ndarray:
-    whole = np.zeros(shape, np.uint8)
-    whole[piece.area] = piece.labels
-    return whole[area]
 
 
 def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarray) -> np.ndarray:

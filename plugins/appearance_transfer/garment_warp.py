@@ -1,10 +1,5 @@
 """The `warp_garments` hook: each piece of the outfit by its own nearly rigid map."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import product
-from typing import NamedTuple
-
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
@@ -19,8 +14,7 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Correspondence, Figure, Piece, Section, Warp
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS
-from wearwhere.plugins.appearance_transfer.feet import feet_maps, into_shoe
+from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS
 from wearwhere.plugins.appearance_transfer.fields import (
     COARSE,
     Map,
@@ -28,20 +22,10 @@ from wearwhere.plugins.appearance_transfer.fields import (
     read_at,
     stretch_to,
 )
-from wearwhere.plugins.appearance_transfer.hands import lacks_hand
-from wearwhere.plugins.appearance_transfer.limb_maps import (
-    best_side,
-    head_map,
-    joined_to_trunk,
-    limb_maps,
-    onto_hand,
-)
 from wearwhere.plugins.appearance_transfer.other_side import TURNED_ROUND, other_side
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
-from wearwhere.plugins.appearance_transfer.selection import lying_over
-from wearwhere.plugins.appearance_transfer.stance import as_one, both_legs
+from wearwhere.plugins.appearance_transfer.routes import Route, routes
 from wearwhere.plugins.appearance_transfer.trimming import bare_below_hem, behind_legs, trimmed
-from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
 
 # Metres that an edge moves to meet the target's own. That takes up the error of the two fits, and
 # saves inventing a sliver of background.
@@ -57,22 +41,18 @@ def warp_garments(
     moved: frozenset[Label],
 ) -> Warp:
     theirs, ours = context.each(lambda figure: Pattern.of(context, figure), (source, target))
-    cut = context.each(
-        lambda section: theirs.piece(section, lying_over(moved)), theirs.skeleton.order
-    )
-    pieces = {piece.section: piece for piece in cut}
     outline = grown((target.labels == 0) & ~target.blocked, 1) & (target.labels > 0)
     outline &= ~among(target.labels, (Label.BAG, Label.HANDS, Label.ACCESSORIES))
     # Far from the body a coat's outline is its own, and cloth drawn out to it looks padded.
     outline &= (target.labels != Label.OUTER) | grown(target.raster.mask, 0.012 * target.metre)
 
-    def follow(route: _Route) -> Piece:
+    def follow(route: Route) -> Piece:
         piece = _carried(route.donor, route.to_source, source, ours, route.section, outline)
         return trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
 
-    routes = list(_routes(theirs, ours, pieces, correspondence, moved))
-    warped = {piece.section: piece for piece in context.each(follow, routes)}
-    if Section.LEGS not in warped:
+    found = routes(context, theirs, ours, correspondence, moved)
+    warped = {piece.section: piece for piece in context.each(follow, found)}
+    if Section.LEFT_THIGH in warped:
         for section in (*LEGS[0], *LEGS[1]):
             warped[section] = bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
         warped[Section.TRUNK] = behind_legs(warped, theirs)
@@ -83,55 +63,6 @@ def warp_garments(
     order = ours.skeleton.order.copy()
     order.insert(order.index(Section.TRUNK), Section.LEGS)
     return Warp(tuple(warped[section] for section in order if section in warped))
-
-
-class _Route(NamedTuple):
-    """The source's `donor` dresses `section`. A `continuous` limb has one smooth map."""
-
-    section: Section
-    donor: Piece
-    to_source: Map
-    continuous: bool = True
-
-
-def _routes(
-    source: Pattern,
-    target: Pattern,
-    pieces: dict[Section, Piece],
-    match: Correspondence,
-    moved: frozenset[Label],
-) -> Iterator[_Route]:
-    theirs, ours = source.skeleton, target.skeleton
-    zoom = source.figure.metre / target.figure.metre
-    trunk = trunk_map(source, target, match, zoom, moved)
-    whole = as_one(theirs, ours, trunk)
-    yield _Route(Section.TRUNK, pieces[Section.TRUNK], whole or trunk)
-    yield _Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours))
-    feet = [] if whole else feet_maps(source, target, zoom)
-    for section, foot in zip(FEET, feet, strict=False):
-        yield _Route(section, pieces[foot.donor], foot.to_source)
-    if whole:
-        yield _Route(Section.LEGS, both_legs(source, pieces, lying_over(moved)), whole)
-    for side, limbs in product((0, 1), [ARMS] if whole else [ARMS, LEGS]):
-        # The trunk is never mirrored, so from a front view to a back view the limbs change sides.
-        own = side if theirs.faces_camera == ours.faces_camera else 1 - side
-        bend = float(np.dot(*(ours.bones[section].along for section in limbs[side])))
-        handless = limbs is ARMS and lacks_hand(target, limbs[side][1])
-        donor = limbs[best_side(source, pieces, limbs, own, bend, handless)]
-        mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
-        upper, lower, continuous = limb_maps(theirs, ours, donor, limbs[side], zoom, mirrored)
-        top = pieces[donor[0]]
-        if limbs is LEGS:
-            lower = into_shoe(lower, feet[side], source, donor[1], ours.bones[LEGS[side][1]])
-        else:
-            lower = onto_hand(lower, source, target, donor[1], ARMS[side][1])
-        if donor == limbs[own]:
-            upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], limbs[side][0])
-        elif limbs is ARMS and not mirrored:  # that shoulder slopes the wrong way
-            below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
-            top = replace(top, labels=top.labels * below)
-        yield _Route(limbs[side][0], top, upper, continuous)
-        yield _Route(limbs[side][1], pieces[donor[1]], lower, continuous)
 
 
 def _carried(

@@ -37,7 +37,7 @@ def warp_layout(
     pattern = Pattern.of(context, target)
     old = target.labels
     on_top = among(old, HELD | ON_HEAD) & ~among(old, moved - {Label.HANDS})
-    layout, arms = _stacked(pattern, warp, moved)
+    layout, arms = _stacked(context, pattern, warp, moved)
     if cut == "target":
         layout = _in_old_outline(layout, warp, old, moved)
     at_shoes = grown(layout == Label.SHOES, AT_SHOES * target.metre) & ~among(old, BARE)
@@ -59,13 +59,14 @@ def warp_layout(
 
 
 def _stacked(
-    pattern: Pattern, warp: Warp, moved: frozenset[Label]
+    context: Context, pattern: Pattern, warp: Warp, moved: frozenset[Label]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The labels (H, W) of every section, the nearest on top, and the mask of their bare arms."""
     old = pattern.figure.labels
     layout, arms = np.zeros_like(old), np.zeros(old.shape, bool)
-    for piece in warp.pieces:
-        area, dressed = piece.area, dress_section(pattern, piece, moved)
+    sections = context.each(lambda piece: dress_section(pattern, piece, moved), warp.pieces)
+    for piece, dressed in zip(warp.pieces, sections, strict=True):
+        area = piece.area
         # Cloth that only may have hung behind the source's arm hides none of the target's.
         guess = among(dressed, moved) & ~piece.shown & ~pattern.skeleton.trunk[area]
         guess &= piece.section == Section.TRUNK

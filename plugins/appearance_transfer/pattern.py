@@ -59,15 +59,18 @@ class Pattern:
 
     def piece(self, section: Section, lifted: frozenset[Label]) -> Piece:
         """One section with the `lifted` labels taken off it. Its field is its own place."""
-        if section == Section.TRUNK:
-            area, labels, shown = self._trunk(lifted)
-        elif section in LIMB_OF_SECTION:
-            area, labels, shown = self._limb(section, lifted)
-        else:
-            area, labels, shown = self._extremity(section, lifted)
+        area, labels, shown = self.cut(section, lifted)
         if section != Section.HEAD and section not in FEET:
             shown = self.unstained(area, shown, lifted, _BESIDE.get(section, ()))
         return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
+
+    def cut(
+        self, section: Section, lifted: frozenset[Label]
+    ) -> tuple[Area, np.ndarray, np.ndarray]:
+        """A piece's area, its labels, and what shows of them, stains and all."""
+        if section == Section.TRUNK:
+            return self._trunk(lifted)
+        return (self._limb if section in LIMB_OF_SECTION else self._extremity)(section, lifted)
 
     def unstained(
         self,

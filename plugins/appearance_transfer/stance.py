@@ -70,12 +70,12 @@ def as_one(source: Skeleton, target: Skeleton, trunk: Map) -> Map | None:
     )
 
 
-def both_legs(source: Pattern, pieces: dict[Section, Piece], lifted: frozenset[Label]) -> Piece:
-    """The `pieces` of the legs and feet, joined again."""
+def both_legs(source: Pattern, lifted: frozenset[Label]) -> Piece:
+    """The legs and feet in one piece, with the `lifted` labels taken off."""
     figure = source.figure
-    labels, shown = np.zeros_like(figure.labels), np.zeros(figure.labels.shape, bool)
-    for piece in (pieces[section] for section in (*LEGS[0], *LEGS[1], *FEET)):
-        np.copyto(labels[piece.area], piece.labels, where=piece.labels > 0)
+    labels = np.zeros_like(figure.labels)
+    for area, beneath, _ in (source.cut(section, lifted) for section in (*LEGS[0], *LEGS[1])):
+        np.copyto(labels[area], beneath, where=beneath > 0)
     real = (source.sections >= Section.LEFT_THIGH) & ~among(figure.labels, lifted)
     labels[real] = figure.labels[real]
     area = area_around(labels > 0, 4)

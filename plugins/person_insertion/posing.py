@@ -104,7 +104,7 @@ def _slack(figure: Figure) -> tuple[np.ndarray, float]:
 
 def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float) -> Piece:
     """A piece keeps the outline of the old view. What the new body could not fill is cut off."""
-    if piece.section == Section.HEAD:
+    if piece.section in (Section.HEAD, Section.LEGS):
         return piece
     limb = LIMB_OF_PART[Part[piece.section.name]] if piece.section != Section.TRUNK else Limb.TRUNK
     surface, corner = target.fit.surface, (piece.area[1].start, piece.area[0].start)

@@ -1,0 +1,112 @@
+"""Which of the source's pieces dresses each of the target's sections, and by what map."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wearwhere.core import Context
+from wearwhere.core.imaging import (
+    area_grid,
+)
+from wearwhere.hooks.figures import Correspondence, Piece, Section
+from wearwhere.hooks.labels import Label, among
+from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, FOREARMS, LEGS
+from wearwhere.plugins.appearance_transfer.feet import Foot, feet_maps, into_shoe
+from wearwhere.plugins.appearance_transfer.fields import (
+    Map,
+)
+from wearwhere.plugins.appearance_transfer.hands import lacks_hand
+from wearwhere.plugins.appearance_transfer.limb_maps import (
+    best_side,
+    head_map,
+    joined_to_trunk,
+    limb_maps,
+    onto_hand,
+)
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
+from wearwhere.plugins.appearance_transfer.selection import lying_over
+from wearwhere.plugins.appearance_transfer.stance import as_one, both_legs
+from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
+
+
+class Route(NamedTuple):
+    """The source's `donor` dresses `section`. A `continuous` limb has one smooth map."""
+
+    section: Section
+    donor: Piece
+    to_source: Map
+    continuous: bool = True
+
+
+def routes(
+    context: Context,
+    source: Pattern,
+    target: Pattern,
+    match: Correspondence,
+    moved: frozenset[Label],
+) -> list[Route]:
+    theirs, ours, lifted = source.skeleton, target.skeleton, lying_over(moved)
+    trunk = trunk_map(source, target, match, _zoom(source, target), moved)
+    whole = as_one(theirs, ours, trunk)
+    apart = not whole and any(_on_legs(each, moved) for each in (source, target))
+    wanted = [section for section in theirs.order if apart or section < Section.LEFT_THIGH]
+    cut = context.each(lambda section: source.piece(section, lifted), wanted)
+    pieces = {piece.section: piece for piece in cut}
+    found = [
+        Route(Section.TRUNK, pieces[Section.TRUNK], whole or trunk),
+        Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours)),
+    ]
+    for side in (0, 1):
+        found += _limb(source, target, pieces, trunk, side)
+    if whole:
+        found.append(Route(Section.LEGS, both_legs(source, lifted), whole))
+    elif apart:
+        for side, foot in enumerate(feet_maps(source, target, _zoom(source, target))):
+            found.append(Route(FEET[side], pieces[foot.donor], foot.to_source))
+            found += _limb(source, target, pieces, trunk, side, foot)
+    return found
+
+
+def _zoom(source: Pattern, target: Pattern) -> float:
+    return source.figure.metre / target.figure.metre
+
+
+def _on_legs(pattern: Pattern, moved: frozenset[Label]) -> bool:
+    """Whether anything that is `moved` is worn below the crotch. If not, the legs need no warp."""
+    sections = pattern.sections[::2, ::2]
+    worn = among(pattern.figure.labels[::2, ::2], moved) & ~among(sections, FOREARMS)
+    low = pattern.skeleton.level(2 * np.argwhere(worn)[:, ::-1]) > CROTCH
+    return bool(Label.LEGS in moved or low.any() or (sections[worn] >= Section.LEFT_THIGH).any())
+
+
+def _limb(
+    source: Pattern,
+    target: Pattern,
+    pieces: dict[Section, Piece],
+    trunk: Map,
+    side: int,
+    foot: Foot | None = None,
+) -> list[Route]:
+    """Of the leg that ends in `foot`, or else of the arm."""
+    theirs, ours, limbs = source.skeleton, target.skeleton, LEGS if foot else ARMS
+    root, end = limbs[side]
+    # The trunk is never mirrored, so from a front view to a back view the limbs change sides.
+    own = side if theirs.faces_camera == ours.faces_camera else 1 - side
+    bend = float(ours.bones[root].along @ ours.bones[end].along)
+    donor = limbs[best_side(source, pieces, limbs, own, bend, not foot and lacks_hand(target, end))]
+    mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
+    upper, lower, continuous = limb_maps(
+        theirs, ours, donor, limbs[side], _zoom(source, target), mirrored
+    )
+    top = pieces[donor[0]]
+    if foot:
+        lower = into_shoe(lower, foot, source, donor[1], ours.bones[end])
+    else:
+        lower = onto_hand(lower, source, target, donor[1], end)
+    if donor == limbs[own]:
+        upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], root)
+    elif not foot and not mirrored:  # that shoulder slopes the wrong way
+        below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
+        top = replace(top, labels=top.labels * below)
+    return [Route(root, top, upper, continuous), Route(end, pieces[donor[1]], lower, continuous)]
