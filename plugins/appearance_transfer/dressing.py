@@ -3,7 +3,15 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown, nearest_in, opened, spread_nearest
+from wearwhere.core.imaging import (
+    Area,
+    area_grid,
+    closed,
+    grown,
+    nearest_in,
+    opened,
+    spread_nearest,
+)
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import (
     ALL_SKIN,
@@ -22,6 +30,7 @@ from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 WRIST, SHAFT = 0.026, 0.03  # metres from the middle of each
+LOW_WAIST = -0.12  # a level
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick
 STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clothes; a share
 
@@ -45,6 +54,8 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     new = theirs * among(theirs, moved - ALL_SKIN)
     # Under what was taken off, the target's own things are a guess, and give way to real ones.
     ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))
+    if section == Section.TRUNK and among(new, SLEEVED).any():
+        ours = ours * ~(replaced & among(ours, LOWER) & _above_waistband(pattern, area))
     over = (RANK.take(new) > RANK.take(ours)) | ((ours == Label.BELT) & among(new, SLEEVED))
     dressed = np.where(over, new, ours * ~among(ours, ALL_SKIN))
 
@@ -52,6 +63,9 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     if section == Section.TRUNK:
         # Skin shows where the source's does. A gap between a new top and old trousers is none.
         worn = spread_nearest(dressed, among(dressed, SLEEVED | LOWER))
+        if not moved & LOWER and (tops := among(new, SLEEVED)).any():
+            inner = tops & (RANK.take(new) == RANK.take(new[tops]).min())
+            np.copyto(worn, spread_nearest(new, inner), where=_above_waistband(pattern, area))
         shows = (
             among(theirs, ALL_SKIN) | (worn == 0) | (pattern.skeleton.level(area_grid(area)) < -0.9)
         )
@@ -66,6 +80,13 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS))
         dressed[_calf_beside(pattern, piece, dressed == Label.SHOES)] = Label.SHOES
     return np.where((dressed == 0) & bare, old, dressed)
+
+
+def _above_waistband(pattern: Pattern, area: Area) -> np.ndarray:
+    """Trousers that were hidden are only guessed at, so they start as low as any could."""
+    level = pattern.skeleton.level(area_grid(area))
+    seen = level[among(pattern.figure.labels[area], LOWER)]
+    return level < min(np.percentile(seen, 1) if len(seen) else 0, LOW_WAIST)
 
 
 def _stretched(labels: np.ndarray, body: np.ndarray, reach: float) -> np.ndarray:
@@ -115,6 +136,7 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
         start = bone.start + 0.8 * bone.length * bone.along
         nearest = hand[np.argsort(np.linalg.norm(hand - start, axis=1))[: len(hand) // 4 + 1]]
         flesh |= replaced & (Bone.between(start, nearest.mean(axis=0), 0).gap(grid) < WRIST * metre)
+        flesh |= replaced & closed(flesh, WRIST * metre)
     return flesh
 
 

@@ -93,7 +93,9 @@ def _without_imagined_hands(joints: Joints, labels: Labels, frame: Box) -> Joint
         raised = (
             joints.points[elbow, 1] - joints.points[wrist, 1] > RAISED * joints.pixels_per_metre
         )
-        astray = raised and box_holds(frame, joints.points[knuckles]) and (around > 0).mean() < 0.25
+        forearm = np.linspace(joints.points[elbow], joints.points[knuckles], 8)[3:]
+        own = [labels.on(Window.over(box_around(point[None], 1), 1)).any() for point in forearm]
+        astray = raised and box_holds(frame, forearm).all() and not any(own)
         if (astray or confidence[[elbow, wrist]].max() < SURE) and Label.HANDS not in around:
             confidence[[wrist, knuckles]] = 0
     return replace(joints, confidence=confidence)
