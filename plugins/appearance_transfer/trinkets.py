@@ -14,7 +14,7 @@ LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
 NARROW, MOST = 0.035, 0.8  # metres from its middle; a share
 CHEST = (Part.CHEST, Part.MIDDLE_SPINE, Part.NECK, Part.LEFT_COLLAR, Part.RIGHT_COLLAR)
 THIGH, HUE, TAN = 0.12, 12, 0.4  # metres; 256ths of the colour wheel; a share of a garment
-HEM_SHADOW, HANDLES = 0.05, 0.055  # metres
+HEM_SHADOW, HANDLES, HELD = 0.05, 0.055, 0.018  # metres
 
 
 def without_trinkets(figure: Figure, corrected: bool) -> Figure:
@@ -28,7 +28,8 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
     at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
     clothed = among(labels, GARMENTS)
     bags = specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
-    loose = bags | (trinkets & ~at_wrist & (figure.parts != Part.HEAD))
+    held = grown(touching(opened(trinkets, HELD * metre), at_wrist), 2 * HELD * metre)
+    loose = bags | (trinkets & ~at_wrist & ~held & (figure.parts != Part.HEAD))
     if not corrected:
         loose |= showing_through(figure.pixels, labels == Label.BAG, clothed, HANDLES * metre)
     loose |= specks(~clothed, (SPECK * metre) ** 2) & (labels != Label.HANDS)
