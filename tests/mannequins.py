@@ -16,9 +16,10 @@ STANDING = [(0.03, -0.2), (0.07, -0.18), (0.17, 0), (0.25, 0.26), (0.3, 0.5), (0
 STANDING += [(0.14, 0.9), (0.17, 1.3)]
 
 
-def mannequin(context, random=None, legs=Label.BOTTOM):
+def mannequin(context, random=None, legs=Label.BOTTOM, stride=0):
     """In a long-sleeved top. With `random`, their limbs are somewhere else."""
     points = np.array([(0, -0.17), *((s * x, y) for x, y in STANDING for s in (1, -1))])
+    points[13:, 0] += stride * np.array([0.5, -0.5, 1, -1])
     if random:
         points[[7, 8, 9, 10, 13, 14, 15, 16]] += random.uniform(-0.05, 0.05, (8, 2))
     points = np.vstack([280 * points + (200, 130), np.zeros((6, 2))])

@@ -14,6 +14,10 @@ ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side
 LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
 FOREARMS, SHINS = (tuple(lower for _, lower in limbs) for limbs in (ARMS, LEGS))
 FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
+HIPS, KNEES, ANKLES, TOES = (
+    [Part[f"{side}_{name}"].joint for side in SIDES] for name in ("THIGH", "SHIN", "FOOT", "TOES")
+)
+BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
 WAIST, CROTCH = -0.24, 0.16  # in trunk lengths below the hips

@@ -9,7 +9,9 @@ from wearwhere.core.imaging import distance_to, pixel_grid
 from wearwhere.plugins.appearance_transfer.bones import Bone
 
 Map = Callable[[np.ndarray], np.ndarray]
-COARSE = 6  # pixels between the points where a smooth map is really evaluated
+# Pixels between the points where a smooth map is really evaluated. OpenCV interpolates in steps of
+# 1/32, so any but a power of two would ripple stripes and lettering in a large photo.
+COARSE = 8
 
 
 def coarsely(smooth_map: Map, grid: np.ndarray) -> np.ndarray:

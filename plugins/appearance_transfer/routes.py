@@ -7,14 +7,26 @@ import numpy as np
 
 from wearwhere.core import Context
 from wearwhere.core.imaging import (
+    area_around,
     area_grid,
+    transform_points,
 )
 from wearwhere.hooks.figures import Correspondence, Piece, Section
 from wearwhere.hooks.labels import Label, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, FEET, FOREARMS, LEGS
+from wearwhere.plugins.appearance_transfer.bones import (
+    ARMS,
+    BELOW_HIPS,
+    CROTCH,
+    FEET,
+    FOREARMS,
+    LEGS,
+    Skeleton,
+)
 from wearwhere.plugins.appearance_transfer.feet import Foot, feet_maps, into_shoe
 from wearwhere.plugins.appearance_transfer.fields import (
     Map,
+    blended,
+    ramp,
 )
 from wearwhere.plugins.appearance_transfer.hands import lacks_hand
 from wearwhere.plugins.appearance_transfer.limb_maps import (
@@ -26,8 +38,9 @@ from wearwhere.plugins.appearance_transfer.limb_maps import (
 )
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
-from wearwhere.plugins.appearance_transfer.stance import as_one, both_legs
 from wearwhere.plugins.appearance_transfer.trunk_map import trunk_map
+
+SAME = 0.002  # metres of rounding
 
 
 class Route(NamedTuple):
@@ -48,7 +61,7 @@ def routes(
 ) -> list[Route]:
     theirs, ours, lifted = source.skeleton, target.skeleton, lying_over(moved)
     trunk = trunk_map(source, target, match, _zoom(source, target), moved)
-    whole = as_one(theirs, ours, trunk)
+    whole = _as_one(theirs, ours, trunk)
     apart = not whole and any(_on_legs(each, moved) for each in (source, target))
     wanted = [section for section in theirs.order if apart or section < Section.LEFT_THIGH]
     cut = context.each(lambda section: source.piece(section, lifted), wanted)
@@ -60,12 +73,40 @@ def routes(
     for side in (0, 1):
         found += _limb(source, target, pieces, trunk, side)
     if whole:
-        found.append(Route(Section.LEGS, both_legs(source, lifted), whole))
+        found.append(Route(Section.LEGS, _both_legs(source, lifted), whole))
     elif apart:
         for side, foot in enumerate(feet_maps(source, target, _zoom(source, target))):
             found.append(Route(FEET[side], pieces[foot.donor], foot.to_source))
             found += _limb(source, target, pieces, trunk, side, foot)
     return found
+
+
+def _as_one(source: Skeleton, target: Skeleton, trunk: Map) -> Map | None:
+    """The `trunk`'s map, run on down both legs, if one affine map takes them onto the source's."""
+    here = np.column_stack([target.joints[BELOW_HIPS], np.ones(len(BELOW_HIPS))])
+    here = np.vstack([here, [*target.spine.end, 1]])
+    there = np.vstack([source.joints[BELOW_HIPS], source.spine.end])
+    matrix = np.linalg.lstsq(here, there)[0]
+    if np.abs(here @ matrix - there).max() > SAME * source.figure.metre:
+        return None
+    return blended(
+        trunk,
+        lambda points: transform_points(matrix.T, points),
+        lambda points: ramp(target.level(points), -CROTCH, 2.5 * CROTCH),
+    )
+
+
+def _both_legs(source: Pattern, lifted: frozenset[Label]) -> Piece:
+    """The legs and feet in one piece, with the `lifted` labels taken off."""
+    figure = source.figure
+    labels = np.zeros_like(figure.labels)
+    for area, beneath, _ in (source.cut(section, lifted) for section in (*LEGS[0], *LEGS[1])):
+        np.copyto(labels[area], beneath, where=beneath > 0)
+    real = (source.sections >= Section.LEFT_THIGH) & ~among(figure.labels, lifted)
+    labels[real] = figure.labels[real]
+    area = area_around(labels > 0, 4)
+    shown = source.unstained(area, real[area], lifted)
+    return Piece(Section.LEGS, area, labels[area], shown, figure.window.to_photo(area_grid(area)))
 
 
 def _zoom(source: Pattern, target: Pattern) -> float:

@@ -1,4 +1,7 @@
-"""Legs that stand alike move as one. Cut apart, they show seams, and scraps of each other."""
+"""A target who stands much as the source does takes that stance, so that both legs move as one.
+
+Cut apart, they show seams and scraps of each other.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,23 +9,30 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import area_around, area_grid, grown, transform_points
+from wearwhere.core.imaging import grown, transform_points
 from wearwhere.hooks.bodies import Raster
-from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, SIDES, Label, Limb, Part, among
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.people import Joint
-from wearwhere.plugins.appearance_transfer.bones import CROTCH, FEET, LEGS, SHINS, Skeleton
-from wearwhere.plugins.appearance_transfer.fields import Map, blended, ramp
+from wearwhere.plugins.appearance_transfer.bones import (
+    ANKLES,
+    BELOW_HIPS,
+    CROTCH,
+    FEET,
+    HIPS,
+    KNEES,
+    LEGS,
+    SHINS,
+    TOES,
+    Skeleton,
+)
+from wearwhere.plugins.appearance_transfer.fields import ramp
 from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
 
-HIPS, KNEES, ANKLES, TOES = (
-    [Part[f"{side}_{name}"].joint for side in SIDES] for name in ("THIGH", "SHIN", "FOOT", "TOES")
-)
 SHIN_PARTS, HANGING = (Part.LEFT_SHIN, Part.RIGHT_SHIN), SKIRTED | {Label.OUTER}
-BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
 # Metres that a knee or an ankle may move: usually; if it cannot be cut out; if it is a guess.
 ALIKE, NEAR = 0.06, (0.09, 0.13)
-RISE, SAME = 0.07, 0.002  # metres that one foot may lift; of rounding
+RISE = 0.07  # metres that one foot may lift
 FOOTING, TOUCHING, SLACK = 0.15, 0.08, 0.055  # metres above the ground; of border; from a leg
 UPRIGHT, SAME_WAY, MOST_LEAN = 0.75, 65, 0.22  # of a leg's length; degrees; a slope
 WIDTHS = (0.95, 1.15)  # times as wide as the legs' length alone would make them
@@ -53,34 +63,6 @@ def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
     alike &= entwined or abs(_rise(theirs.skeleton) - _rise(ours)) < RISE
     alike &= abs(matrix[0, 1]) < MOST_LEAN * matrix[1, 1]
     return _posed(context, source, target, matrix) if alike else target
-
-
-def as_one(source: Skeleton, target: Skeleton, trunk: Map) -> Map | None:
-    """The `trunk`'s map, run on down both legs, if one affine map takes them onto the source's."""
-    here = np.column_stack([target.joints[BELOW_HIPS], np.ones(len(BELOW_HIPS))])
-    here = np.vstack([here, [*target.spine.end, 1]])
-    there = np.vstack([source.joints[BELOW_HIPS], source.spine.end])
-    matrix = np.linalg.lstsq(here, there)[0]
-    if np.abs(here @ matrix - there).max() > SAME * source.figure.metre:
-        return None
-    return blended(
-        trunk,
-        lambda points: transform_points(matrix.T, points),
-        lambda points: ramp(target.level(points), -CROTCH, 2.5 * CROTCH),
-    )
-
-
-def both_legs(source: Pattern, lifted: frozenset[Label]) -> Piece:
-    """The legs and feet in one piece, with the `lifted` labels taken off."""
-    figure = source.figure
-    labels = np.zeros_like(figure.labels)
-    for area, beneath, _ in (source.cut(section, lifted) for section in (*LEGS[0], *LEGS[1])):
-        np.copyto(labels[area], beneath, where=beneath > 0)
-    real = (source.sections >= Section.LEFT_THIGH) & ~among(figure.labels, lifted)
-    labels[real] = figure.labels[real]
-    area = area_around(labels > 0, 4)
-    shown = source.unstained(area, real[area], lifted)
-    return Piece(Section.LEGS, area, labels[area], shown, figure.window.to_photo(area_grid(area)))
 
 
 def _stands(skeleton: Skeleton) -> bool:
@@ -160,7 +142,9 @@ def _onto(source: Skeleton, target: Skeleton) -> np.ndarray:
 
 def _footing(figure: Figure) -> np.ndarray:
     """The point on the ground between the feet."""
-    rows, columns = np.nonzero(among(figure.labels, GARMENTS | {Label.LEGS, Label.SHOES}))
+    rows, columns = np.nonzero(
+        ~among(figure.labels, (Label.BACKGROUND, Label.BAG, Label.ACCESSORIES))
+    )
     low = columns[rows > rows.max() - FOOTING * figure.metre]
     return np.array([np.percentile(low, (10, 90)).mean(), rows.max()])
 
@@ -173,10 +157,10 @@ def _posed(context: Context, source: Figure, target: Figure, matrix: np.ndarray)
         depth = points[:, 2:] - theirs.joints[0, 2] + ours.joints[0, 2]
         return np.hstack([(seen - ours.camera.centre) * depth / ours.camera.focal, depth])
 
-    hips, knees = (
+    hips, thighs = (
         ours.surface.rest[ours.surface.parts == p, 1].mean() for p in (Part.PELVIS, Part.LEFT_THIGH)
     )
-    share = ramp(ours.surface.rest[:, 1], hips, knees)
+    share = ramp(ours.surface.rest[:, 1], hips, thighs)
     share *= LIMB_OF_PART[ours.surface.parts, None] >= Limb.LEFT_LEG
     joints, keypoints = ours.joints.copy(), ours.keypoints.copy()
     joints[BELOW_HIPS] = carried(theirs.joints[BELOW_HIPS])

@@ -29,6 +29,7 @@ def transfer(
     cut: str,
     harmonize: float,
     both: bool = False,
+    stance: str = "auto",
     source_person: Pick | None = None,
     target_person: Pick | None = None,
     source_labels: np.ndarray | None = None,
@@ -51,7 +52,8 @@ def transfer(
         if outline == "source" and Label.TOP in moved and not corrected[1]:
             ours = without_stubs(theirs, ours, moved)
         if outline == "source" and {Label.SHOES, Label.BOTTOM} <= moved:
-            ours = with_stance_of(context, theirs, without_ankles(ours))
+            ours = without_ankles(ours)
+            ours = with_stance_of(context, theirs, ours) if stance == "auto" else ours
         dressed, people = context.together(
             lambda: dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps),
             lambda: {"source_person": giver[0].summary(), "target_person": wearer[0].summary()},
@@ -69,11 +71,13 @@ def transfer(
         details = {
             "parts": moving,
             "cut": outline,
+            "stance": "target" if ours.fit is wearer[1].fit else "source",
             **asdict(confidence),
             **people,
         }
         notes = [f"Source: {giver[0]}", f"Target: {wearer[0]}"]
-        notes.append(f"Moved: {', '.join(moving)}, with the {outline}'s cut")
+        legs = " and stance" if details["stance"] == "source" else ""
+        notes.append(f"Moved: {', '.join(moving)}, with the {outline}'s cut{legs}")
         notes.append(str(confidence))
         edit = Edit(ours.photo, dressed.layers, details, notes)
         context.step(f"{steps}result", lambda: Photo(edit.image).view(ours.window))

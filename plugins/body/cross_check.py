@@ -42,7 +42,7 @@ def _with_a_trunk(joints: Joints) -> Joints:
         reach = 1 + min((joint - Joint.LEFT_HIP) // 2, 2)
         points[joint] = points[above] + reach * down * metre
         world[joint] = world[above] + (*(reach * down), 0)
-    confidence[legs] = 0
+    confidence[legs], confidence[hips] = 0, SURE
     return Joints(points, world, confidence)
 
 

@@ -1,0 +1,142 @@
+"""Arms that end in hands, and legs that move as one, on mannequins."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.mannequins import FOREARMS, OUTFIT, dressed, mannequin, warped
+from wearwhere.core.imaging import grown
+from wearwhere.hooks.figures import Section
+from wearwhere.hooks.labels import LIMB_OF_PART, Label, Labels, Limb, Part, Parts, among
+from wearwhere.hooks.mending.clothes import with_whole_bags
+from wearwhere.hooks.people import Joint, Joints
+from wearwhere.plugins.appearance_transfer.hands import without_stubs
+from wearwhere.plugins.appearance_transfer.stance import with_stance_of
+from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
+
+ROWS, COLUMNS = np.indices((600, 400))
+
+
+def relabelled(figure, where, label):
+    return replace(figure, labels=np.where(where, np.uint8(label), figure.labels))
+
+
+def refitted(context, figure, moves):
+    """The keypoints of a fit to exact labels, from joints of which a detector has moved some."""
+    fit = figure.fit
+    points = figure.project(fit.keypoints)
+    for joint, point in moves.items():
+        points[joint] = point
+    joints = Joints(points, fit.keypoints - fit.joints[0], np.ones(len(Joint)))
+    labels, parts = Labels(figure.labels, figure.window), Parts(0 * figure.parts, figure.window)
+    inputs = {"joints": joints, "labels": labels, "parts": parts}
+    again = context.call("fit", photo=figure.photo, body=context.call("body_model"), **inputs)
+    return again.camera.project(again.keypoints)
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_legs_that_stand_alike_move_as_one_and_stay_on_the_ground(host, seed):
+    context, random = host.context(), np.random.default_rng(seed)
+    source, target = mannequin(context, random, Label.LEGS), mannequin(context)
+    posed = with_stance_of(context, source, target)
+    (legs,) = (p for p in warped(context, source, posed).pieces if p.section >= Section.LEFT_THIGH)
+    below_knees = legs.field[-60:]
+    assert np.abs(np.diff(below_knees, 2, axis=1)).max() < 0.01
+    layout = dressed(context, source, posed)
+    was, now = (np.nonzero(x == Label.SHOES)[0].max() for x in (target.labels, layout))
+    assert abs(was - now) <= 3
+    theirs, ours = ((labels[330:] == Label.LEGS).sum() for labels in (source.labels, layout))
+    assert 0.85 < ours / theirs < 1.2
+    assert (layout[ROWS > 330] != Label.BOTTOM).all()
+
+
+def test_a_target_keeps_another_stance_and_their_own_bare_legs(host):
+    context = host.context()
+    source, striding = mannequin(context, legs=Label.LEGS), mannequin(context, stride=0.15)
+    assert with_stance_of(context, source, striding) is striding
+    bare = mannequin(context, np.random.default_rng(0), Label.LEGS)
+    assert with_stance_of(context, source, bare) is bare
+
+
+def test_a_top_alone_leaves_the_legs_as_they_were(host):
+    context = host.context()
+    source, target = (mannequin(context, np.random.default_rng(seed)) for seed in (1, 2))
+    layout = dressed(context, source, target, {Label.TOP})
+    assert np.array_equal(layout[340:], target.labels[340:])
+
+
+def test_the_source_lends_a_hand_that_the_old_clothes_hid(host):
+    context = host.context()
+    figure = mannequin(context)
+    hand = (figure.labels == Label.HANDS) & (COLUMNS > 200)
+    tips = hand & (np.nonzero(hand)[0].max() - 6 < ROWS)
+    target = without_stubs(figure, relabelled(figure, hand & ~tips, Label.TOP), OUTFIT)
+    assert (dressed(context, figure, target)[grown(hand, -2)] == Label.HANDS).mean() > 0.9
+
+
+def test_a_hand_stays_in_the_pocket_of_trousers_that_stay(host):
+    context = host.context()
+    figure = mannequin(context)
+    hand = (figure.labels == Label.HANDS) & (COLUMNS > 200)
+    target = relabelled(figure, grown(hand, 8) & (figure.labels != Label.TOP), Label.BOTTOM)
+    assert Label.HANDS not in dressed(context, figure, target, {Label.TOP})[:, 200:]
+
+
+def test_a_book_in_hand_stays_whole_and_a_brooch_goes_with_the_old_top(host):
+    figure = mannequin(host.context())
+    y, x = np.argwhere((figure.labels == Label.HANDS) & (COLUMNS > 200)).max(axis=0)
+    book = (abs(ROWS - y - 25) < 35) & (abs(COLUMNS - x) < 25) & (figure.labels == 0)
+    brooch = np.hypot(ROWS - 170, COLUMNS - 185) < 9
+    labels = without_trinkets(relabelled(figure, book | brooch, Label.ACCESSORIES), False).labels
+    assert (labels[book] == Label.ACCESSORIES).all()
+    assert (labels[brooch] == Label.TOP).all()
+
+
+def test_the_rim_of_a_bag_is_no_garment(host):
+    figure = mannequin(host.context())
+    bag = (abs(ROWS - 200) < 20) & (abs(COLUMNS - 200) < 20)
+    rimmed = relabelled(relabelled(figure, grown(bag, 3), Label.DRESS), bag, Label.BAG)
+    assert np.array_equal(with_whole_bags(rimmed).labels == Label.BAG, grown(bag, 3))
+
+
+def test_hidden_trousers_do_not_climb_to_meet_a_short_top(host):
+    context = host.context()
+    figure = mannequin(context)
+    trunk = LIMB_OF_PART[figure.parts] == Limb.TRUNK
+    source = relabelled(figure, trunk & (ROWS > 185), Label.BOTTOM)
+    target = relabelled(figure, (figure.labels == Label.BOTTOM) & (ROWS < 295), Label.TOP)
+    middle = dressed(context, source, target, {Label.TOP})[:, 200]
+    assert (middle[150:240] == Label.TOP).all()
+    assert (middle[275:285] == Label.BOTTOM).all()
+
+
+def test_a_forearm_is_aimed_at_its_hand(host):
+    context = host.context()
+    figure = mannequin(context)
+    true = figure.project(figure.fit.keypoints)
+    moves = {j: true[j] - (22, 0) for j in (Joint.LEFT_WRIST, Joint.LEFT_KNUCKLES)}
+    coat = grown(among(figure.parts, FOREARMS), 25) & (figure.labels == 0)
+    fitted = refitted(context, relabelled(figure, coat, Label.OUTER), moves)
+    assert abs(fitted - true)[Joint.LEFT_WRIST, 0] < 7
+
+
+def test_a_hand_raised_where_nobody_is_hangs_down(host):
+    context = host.context()
+    figure = mannequin(context)
+    elbow = figure.project(figure.fit.keypoints[Joint.LEFT_ELBOW])
+    moves = {Joint.LEFT_WRIST: elbow + (45, -55), Joint.LEFT_KNUCKLES: elbow + (58, -70)}
+    pocketed = relabelled(figure, figure.labels == Label.HANDS, Label.TOP)
+    assert refitted(context, pocketed, moves)[Joint.LEFT_WRIST, 1] > elbow[1] + 40
+
+
+def test_a_body_that_the_detector_folded_into_its_shoulders_hangs_below_them(host):
+    context = host.context()
+    figure = mannequin(context)
+    half = relabelled(figure, ROWS > 200, 0)
+    neck = figure.project(figure.fit.joints[Part.NECK.joint])
+    moves = {
+        j: neck + (20 * (-1) ** (j + 1), 15) for j in range(Joint.LEFT_HIP, Joint.LEFT_KNUCKLES)
+    }
+    fitted = refitted(context, half, moves)
+    assert fitted[Joint.LEFT_HIP, 1] > fitted[Joint.LEFT_SHOULDER, 1] + 50
