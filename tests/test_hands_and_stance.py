@@ -140,3 +140,22 @@ def test_a_body_that_the_detector_folded_into_its_shoulders_hangs_below_them(hos
     }
     fitted = refitted(context, half, moves)
     assert fitted[Joint.LEFT_HIP, 1] > fitted[Joint.LEFT_SHOULDER, 1] + 50
+
+
+def test_a_passer_by_s_arm_is_not_taken(host):
+    context = host.context()
+    figure = mannequin(context)
+    true = figure.project(figure.fit.keypoints)
+    arm = (Joint.LEFT_ELBOW, Joint.LEFT_WRIST, Joint.LEFT_KNUCKLES)
+    moves = {j: true[Joint.LEFT_SHOULDER] + (65 * n, -25 * n) for n, j in enumerate(arm, 1)}
+    assert np.abs(refitted(context, figure, moves) - true)[list(arm)].max() < 20
+
+
+def test_gloves_stay_and_no_hand_is_lent_over_them(host):
+    context = host.context()
+    figure = mannequin(context)
+    hands = figure.labels == Label.HANDS
+    gloved = without_trinkets(relabelled(figure, hands, Label.ACCESSORIES), False)
+    layout = dressed(context, figure, gloved)
+    assert (layout[hands] == Label.ACCESSORIES).all()
+    assert Label.HANDS not in layout

@@ -20,6 +20,7 @@ HIPS, KNEES, ANKLES, TOES = (
 BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
+FACING, HAND = 40, 0.08  # degrees from the camera; metres from a wrist
 WAIST, CROTCH = -0.24, 0.16  # in trunk lengths below the hips
 
 
@@ -176,6 +177,12 @@ class Skeleton:
         overlap = capsule & self.trunk[area]
         if overlap.sum() <= 0.3 * capsule.sum():
             return True
+        if section in FOREARMS and abs(self.figure.fit.yaw()) < FACING:
+            wrist = area_of(box_around(bone.end[None], HAND * self.figure.metre), self.trunk.shape)
+            if (self.figure.labels[wrist] == Label.HANDS).sum() > (
+                HAND * self.figure.metre
+            ) ** 2 / 3:
+                return True
         bare = among(self.figure.labels[area][overlap], (Label.SKIN, Label.HANDS)).mean()
         limb = Limb(LIMB_OF_PART[Part[section.name]])
         return bool(self._votes(area, overlap, limb) + bare > 0.3)

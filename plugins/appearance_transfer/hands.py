@@ -5,10 +5,11 @@ import numpy as np
 from wearwhere.core.imaging import area_grid, grown, opened, specks, touching
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.plugins.appearance_transfer.bones import FOREARMS
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 STUB, WHOLE = 0.045, 0.065  # metres a side
-NEAR, FINGERS = 0.06, 0.018  # metres
+NEAR, FINGERS, ASTRAY = 0.06, 0.018, 0.2  # metres
 MOST_OF, HANGING = 0.75, 0.4  # a share; a cosine
 
 
@@ -37,11 +38,16 @@ def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
     along, across = bone.coordinates(area_grid(area))
     end = np.hypot(along - bone.length - NEAR * figure.metre, across) < 2 * NEAR * figure.metre
     labels = figure.labels[area]
-    own = end | (pattern.sections[area] == forearm)
+    gloved = (labels[end] == Label.ACCESSORIES).sum() > (STUB * figure.metre) ** 2
+    # A hand far from both wrists is the real one, and this forearm an empty sleeve.
+    hands = np.argwhere(figure.labels == Label.HANDS)[:, ::-1]
+    gaps = np.minimum(*(pattern.skeleton.bones[each].gap(hands) for each in FOREARMS))
     return bool(
         pattern.skeleton.in_front(forearm)
         and bone.along[1] > HANGING
-        and not (own & (labels == Label.HANDS)).any()
+        and not (
+            gloved or (end & (labels == Label.HANDS)).any() or (gaps > ASTRAY * figure.metre).any()
+        )
         and figure.unseen[area][end].sum() < (1 - MOST_OF) * end.sum()
     )
 
@@ -50,8 +56,10 @@ def lent_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> np.ndarra
     """Over a warped forearm's area: where the source's hand goes, if the target needs it."""
     figure = pattern.figure
     hand = piece.labels == Label.HANDS
-    free = hand & (replaced | (figure.labels[piece.area] == 0)) & ~figure.unseen[piece.area]
+    if not hand.any() or not lacks_hand(pattern, piece.section):
+        return np.zeros_like(hand)
     # A pocket of clothes that stay still holds the hand, and a cuff is better than half of one.
-    wanted = free.sum() > MOST_OF * hand.sum() and lacks_hand(pattern, piece.section)
+    free = hand & (replaced | (figure.labels[piece.area] == 0)) & ~figure.unseen[piece.area]
     bare = (piece.labels == Label.SKIN).sum() > (WHOLE * figure.metre) ** 2
-    return free & (wanted and (bare or hand_shown(piece, figure.metre) > 0.5))
+    whole = hand_shown(piece, figure.metre) > MOST_OF
+    return free & (free.sum() > MOST_OF * hand.sum() and (bare or whole))

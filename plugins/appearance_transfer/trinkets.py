@@ -25,7 +25,8 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
     """
     labels, metre = figure.labels, figure.metre
     bags, trinkets = (labels == Label.BAG) & (not corrected), labels == Label.ACCESSORIES
-    at_wrist = grown(labels == Label.HANDS, 0.04 * metre)
+    gloves = trinkets & (figure.raster.parts >= Part.LEFT_HAND)
+    at_wrist = grown(gloves | (labels == Label.HANDS), 0.04 * metre)
     clothed = among(labels, GARMENTS)
     bags = specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)
     held = grown(touching(opened(trinkets, HELD * metre), at_wrist), 2 * HELD * metre)

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from wearwhere.core.imaging import Box, Window, box_around, box_holds
-from wearwhere.hooks.labels import Label, Labels, among
+from wearwhere.hooks.labels import ARM_PARTS, IndexMap, Label, Labels, Parts, among
 from wearwhere.hooks.people import Joint, Joints
 
 SURE = 0.75
 # In metres.
 HAND_REACH, FOREARM_REACH, CLASPED = 0.06, 0.42, 0.125
 ON_A_SHOE, SOLE_HEIGHT, LEAST_SIDE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
-ROOT, RAISED, TRUNK = 0.03, 0.08, 0.46
+ROOT, RAISED, TRUNK, ARM = 0.03, 0.18, 0.46, np.array([0.27, 0.52, 0.6])
 FOLDED = 0.35  # of a trunk
 APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.33
 
@@ -22,9 +22,12 @@ def both(name: str) -> list[Joint]:
     return [Joint[f"LEFT_{name}"], Joint[f"RIGHT_{name}"]]
 
 
-def cross_checked(joints: Joints, labels: Labels, frame: Box) -> Joints:
-    joints = _with_a_trunk(joints)
-    joints = _without_imagined_hands(_with_wrists_at_hands(joints, labels), labels, frame)
+ARMS = [list(arm) for arm in zip(*map(both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True)]
+
+
+def cross_checked(joints: Joints, labels: Labels, parts: Parts, frame: Box) -> Joints:
+    joints = _without_stray_arms(_with_a_trunk(joints), labels, parts, frame)
+    joints = _without_imagined_hands(_with_wrists_at_hands(joints, labels), labels)
     return _with_feet_in_shoes(joints, labels)
 
 
@@ -54,20 +57,19 @@ def _with_wrists_at_hands(joints: Joints, labels: Labels) -> Joints:
         joints.confidence.copy(),
     )
     hands = _regions(labels.index == Label.HANDS, labels.window, LEAST_SIDE * metre)
-    arms = [list(arm) for arm in zip(*map(both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True)]
     if not hands:
         return joints
-    gaps = np.array([[_gaps(hand, points[arm[2]]).min() for arm in arms] for hand in hands]) / metre
+    gaps = np.array([[_gaps(hand, points[arm[2]]).min() for arm in ARMS] for hand in hands]) / metre
     for hand, away in zip(hands, gaps, strict=True):
         if away.min() < APART and len(hand) < (CLASPED * metre * labels.window.scale) ** 2:
             if np.count_nonzero(gaps[:, away.argmin()] < APART) == 1 and away.max() > HAND_REACH:
-                elbow, *ends = arms[away.argmin()]
+                elbow, *ends = ARMS[away.argmin()]
                 points[ends] += _onto_root(hand, points[elbow], points[ends[0]], metre)
             continue
         centre = hand.mean(axis=0)
         reaches = _gaps(points[both("ELBOW")], centre) / metre + (gaps.min(axis=0) < APART)
         if reaches.min() < FOREARM_REACH:
-            elbow, *ends = arms[reaches.argmin()]
+            elbow, *ends = ARMS[reaches.argmin()]
             points[ends] = centre + np.outer((0.2, 0), points[elbow] - centre)
             confidence[ends] = SURE
     return replace(joints, points=points, confidence=confidence)
@@ -81,24 +83,47 @@ def _onto_root(hand: np.ndarray, elbow: np.ndarray, wrist: np.ndarray, metre: fl
     return step * (length > APART * metre and np.hypot(*step) < APART * metre)
 
 
-def _without_imagined_hands(joints: Joints, labels: Labels, frame: Box) -> Joints:
-    """A detector folds arms that leave the frame back into it, with middling confidence.
-
-    It also raises a hand that is not there, or is a passer-by's.
-    """
+def _without_imagined_hands(joints: Joints, labels: Labels) -> Joints:
+    """A detector folds arms that leave the frame back into it, with middling confidence."""
     confidence = joints.confidence.copy()
-    reach = HAND_REACH * joints.pixels_per_metre
-    for elbow, wrist, knuckles in zip(*map(both, ("ELBOW", "WRIST", "KNUCKLES")), strict=True):
-        around = labels.on(Window.over(box_around(joints.points[[wrist, knuckles]], reach), 32))
-        raised = (
-            joints.points[elbow, 1] - joints.points[wrist, 1] > RAISED * joints.pixels_per_metre
-        )
-        forearm = np.linspace(joints.points[elbow], joints.points[knuckles], 8)[3:]
-        own = [labels.on(Window.over(box_around(point[None], 1), 1)).any() for point in forearm]
-        astray = raised and box_holds(frame, forearm).all() and not any(own)
-        if (astray or confidence[[elbow, wrist]].max() < SURE) and Label.HANDS not in around:
+    for elbow, wrist, knuckles in ARMS:
+        if confidence[[elbow, wrist]].max() < SURE and not _at_hand(
+            joints, labels, wrist, knuckles
+        ):
             confidence[[wrist, knuckles]] = 0
     return replace(joints, confidence=confidence)
+
+
+def _without_stray_arms(joints: Joints, labels: Labels, parts: Parts, frame: Box) -> Joints:
+    """A detector can be sure of a passer-by's arm, or of a raised one that is not there."""
+    points, confidence = joints.points.copy(), joints.confidence.copy()
+    metre = joints.pixels_per_metre
+    down = (points[both("HIP")] - points[both("SHOULDER")]).mean(axis=0)
+    down *= metre / (np.hypot(*down) + 1e-6)
+    for shoulder, arm in zip(both("SHOULDER"), ARMS, strict=True):
+        line = np.linspace(points[arm[0]], points[arm[2]], 8)
+        own, framed = _under(labels, line) > 0, box_holds(frame, line)
+        lifted = (points[arm[:2]] - points[shoulder]) @ down / metre**2 < RAISED
+        if lifted[1] and parts.index.any():
+            own &= among(_under(parts, line), ARM_PARTS)
+        if own[3:].any() or _at_hand(joints, labels, *arm[1:]):
+            continue
+        if lifted[0] and framed[0]:
+            points[arm], confidence[arm] = points[shoulder] + np.outer(ARM, down), 0
+        elif lifted[1] and framed.all():
+            points[arm], confidence[arm[1:]] = points[arm[0]] + np.outer(ARM - ARM[0], down), 0
+    return replace(joints, points=points, confidence=confidence)
+
+
+def _at_hand(joints: Joints, labels: Labels, wrist: Joint, knuckles: Joint) -> bool:
+    box = box_around(joints.points[[wrist, knuckles]], HAND_REACH * joints.pixels_per_metre)
+    return Label.HANDS in labels.on(Window.over(box, 32))
+
+
+def _under(index: IndexMap, points: np.ndarray) -> np.ndarray:
+    """(N,) values at photo `points` (N, 2)."""
+    at = index.window.from_photo(points)[None]
+    return cv2.remap(index.index, at, None, cv2.INTER_NEAREST)[0]
 
 
 def _with_feet_in_shoes(joints: Joints, labels: Labels) -> Joints:

@@ -41,7 +41,7 @@ Rows = tuple[np.ndarray, np.ndarray]  # a weighted Jacobian (M, size) and its re
 
 @hookimpl
 def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) -> Fit:
-    problem = Problem(body, cross_checked(joints, labels, photo.box))
+    problem = Problem(body, cross_checked(joints, labels, parts, photo.box))
     state = problem.first_guess()
     for _ in range(JOINT_STEPS):
         state = problem.step(state)

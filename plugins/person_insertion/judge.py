@@ -144,7 +144,7 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         inward = np.tanh((group.necks[:, 0] - necks[:, :1]) / metres[:, None] / APART).mean(axis=1)
         faults["away"] = 2 * (-body.gaze * inward - GLANCE).clip(0)
         in_a_seat = group.at(group.seats, points) > grounds[:, None]
-        faults["furniture"] = 20 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
+        faults["furniture"] = 12 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
         standing = (3 * share(shows, body.soles)).clip(0, 1)
         faults["ground"] = np.where(
             kneeling,
