@@ -44,7 +44,7 @@ def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
     theirs, ours = Pattern.of(context, source), Skeleton(target)
     if (
         not (_stands(theirs.skeleton) and _stands(ours))
-        or min(_on_shins(each, {Label.LEGS}) for each in (source, target)) > BARE  # own legs stay
+        or _on_shins(target, {Label.LEGS}) > BARE  # their own stance is plain to see
         or target.fit.turn_from(source.fit) > SAME_WAY
         or _carries(theirs)
     ):
