@@ -31,7 +31,9 @@ class WayBack(NamedTuple):
 
 def swapped_back(context: Context, first: Path, second: Path) -> list[WayBack]:
     photos = read_photo(first), read_photo(second)
-    there = transfer(context, photos[1], photos[0], ("outfit",), "source", 0.5, both=True)
+    there = transfer(
+        context, photos[1], photos[0], ("outfit",), "source", 0.5, True, stance="target"
+    )
     swapped = [
         choose(context, Photo(edit.image), None) for edit in (there, there.companions["reverse"])
     ]

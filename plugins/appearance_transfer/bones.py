@@ -178,11 +178,10 @@ class Skeleton:
         if overlap.sum() <= 0.3 * capsule.sum():
             return True
         if section in FOREARMS and abs(self.figure.fit.yaw()) < FACING:
-            wrist = area_of(box_around(bone.end[None], HAND * self.figure.metre), self.trunk.shape)
-            if (self.figure.labels[wrist] == Label.HANDS).sum() > (
-                HAND * self.figure.metre
-            ) ** 2 / 3:
-                return True
+            reach = HAND * self.figure.metre
+            wrist = area_of(box_around(bone.end[None], reach), self.trunk.shape)
+            if (self.figure.labels[wrist] == Label.HANDS).sum() > reach**2 / 3:
+                return True  # its hand shows
         bare = among(self.figure.labels[area][overlap], (Label.SKIN, Label.HANDS)).mean()
         limb = Limb(LIMB_OF_PART[Part[section.name]])
         return bool(self._votes(area, overlap, limb) + bare > 0.3)

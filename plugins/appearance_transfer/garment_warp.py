@@ -91,10 +91,8 @@ def _carried(
         field = read_at(field, stretch_to(region, own, GROW * metre, shrink, SMOOTHNESS * metre))
     at = within_area(field, piece.area)
     labels = read_at(piece.labels, at)
-    if section not in (
-        Section.HEAD,
-        Section.LEGS,
-    ):  # a scrap cut off from the rest was never this section's
+    # A scrap cut off from the rest was never this section's.
+    if section not in (Section.HEAD, Section.LEGS):
         labels *= without_specks(labels > 0, 0.08 * np.count_nonzero(labels))
     shown = read_at(piece.shown, at) & (labels > 0)
     return Piece(section, area, labels, shown, source.window.to_photo(field))

@@ -42,12 +42,11 @@ def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
     # A hand far from both wrists is the real one, and this forearm an empty sleeve.
     hands = np.argwhere(figure.labels == Label.HANDS)[:, ::-1]
     gaps = np.minimum(*(pattern.skeleton.bones[each].gap(hands) for each in FOREARMS))
+    shown = gloved or Label.HANDS in labels[end] or (gaps > ASTRAY * figure.metre).any()
     return bool(
-        pattern.skeleton.in_front(forearm)
+        not shown
+        and pattern.skeleton.in_front(forearm)
         and bone.along[1] > HANGING
-        and not (
-            gloved or (end & (labels == Label.HANDS)).any() or (gaps > ASTRAY * figure.metre).any()
-        )
         and figure.unseen[area][end].sum() < (1 - MOST_OF) * end.sum()
     )
 

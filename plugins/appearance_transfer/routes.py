@@ -6,11 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import (
-    area_around,
-    area_grid,
-    transform_points,
-)
+from wearwhere.core.imaging import area_around, area_grid, transform_points
 from wearwhere.hooks.figures import Correspondence, Piece, Section
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bones import (
@@ -23,11 +19,7 @@ from wearwhere.plugins.appearance_transfer.bones import (
     Skeleton,
 )
 from wearwhere.plugins.appearance_transfer.feet import Foot, feet_maps, into_shoe
-from wearwhere.plugins.appearance_transfer.fields import (
-    Map,
-    blended,
-    ramp,
-)
+from wearwhere.plugins.appearance_transfer.fields import Map, blended, ramp
 from wearwhere.plugins.appearance_transfer.hands import lacks_hand
 from wearwhere.plugins.appearance_transfer.limb_maps import (
     best_side,

@@ -87,9 +87,8 @@ def _without_imagined_hands(joints: Joints, labels: Labels) -> Joints:
     """A detector folds arms that leave the frame back into it, with middling confidence."""
     confidence = joints.confidence.copy()
     for elbow, wrist, knuckles in ARMS:
-        if confidence[[elbow, wrist]].max() < SURE and not _at_hand(
-            joints, labels, wrist, knuckles
-        ):
+        doubtful = confidence[[elbow, wrist]].max() < SURE
+        if doubtful and not _at_hand(joints, labels, wrist, knuckles):
             confidence[[wrist, knuckles]] = 0
     return replace(joints, confidence=confidence)
 
