@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import closed, grown, opened, specks, touching
+from wearwhere.core.imaging import closed, grown, opened, specks, touching, without_specks
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.lookalikes import common_in, shadows, showing_through
@@ -14,7 +14,7 @@ LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
 NARROW, MOST = 0.035, 0.8  # metres from its middle; a share
 CHEST = (Part.CHEST, Part.MIDDLE_SPINE, Part.NECK, Part.LEFT_COLLAR, Part.RIGHT_COLLAR)
 THIGH, HUE, TAN = 0.12, 12, 0.4  # metres; 256ths of the colour wheel; a share of a garment
-HEM_SHADOW, HANDLES, HELD = 0.05, 0.055, 0.018  # metres
+HEM_SHADOW, HANDLES, HELD, GLOVE = 0.05, 0.055, 0.018, 0.04  # metres
 
 
 def without_trinkets(figure: Figure, corrected: bool) -> Figure:
@@ -25,7 +25,8 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
     """
     labels, metre = figure.labels, figure.metre
     bags, trinkets = (labels == Label.BAG) & (not corrected), labels == Label.ACCESSORIES
-    gloves = trinkets & (figure.raster.parts >= Part.LEFT_HAND)
+    hands = figure.raster.parts >= Part.LEFT_HAND
+    gloves = without_specks(trinkets & hands, (GLOVE * metre) ** 2)
     at_wrist = grown(gloves | (labels == Label.HANDS), 0.04 * metre)
     clothed = among(labels, GARMENTS)
     bags = specks(bags, (LEAST_BAG * metre) ** 2) & ~touching(bags, at_wrist)

@@ -15,7 +15,7 @@ from wearwhere.plugins.appearance_transfer.pattern import Pattern
 Span = tuple[np.ndarray, np.ndarray]  # a cross-section: its centre, and the way to its right end
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
 REACHES = (0.6, 1.0, 1.5, 2.0)  # in bones down the legs
-LOWEST_HEM, MOST_LONGER = 0.05, 1.35  # a level; times
+SHORTEST_TOP, LOWEST_HEM, MOST_LONGER = -0.55, 0.05, 1.35  # levels; times
 WIDTHS = (0.68, 1.75)  # least and most source cloth for each unit of target
 MOST_TURN = 0.25  # of the half width: how far the middle may slide
 MOST_SWING = 0.07  # metres for each bone down the legs
@@ -75,7 +75,7 @@ def _lengthening(source: Pattern, target: Pattern) -> float:
         hems.append(np.percentile(worn, 96) if len(worn) else -1)
         bare = (labels[trunk] == Label.SKIN) & (levels > hems[-1] - 0.1)
         midriff |= pattern is source and bare.sum() > 0.05 * len(worn)
-    if midriff or hems[0] <= -1:
+    if midriff or hems[0] < SHORTEST_TOP:  # shorter, it is most often cut off by the frame
         return 1
     return float(np.clip((1 + min(hems[1], LOWEST_HEM)) / (1 + hems[0]), 1, MOST_LONGER))
 
