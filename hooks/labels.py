@@ -96,6 +96,11 @@ class Part(Index):
 
 
 ARM_PARTS = range(Part.LEFT_UPPER_ARM, Part.RIGHT_FINGERS + 1)
+SHIN_PARTS = (Part.LEFT_SHIN, Part.RIGHT_SHIN)
+# Rows of a body's `joints`, left and right.
+HIPS, KNEES, ANKLES, TOES = (
+    [Part[f"{side}_{name}"].joint for side in SIDES] for name in ("THIGH", "SHIN", "FOOT", "TOES")
+)
 
 
 class Limb(Index):
@@ -111,6 +116,11 @@ class Limb(Index):
 
 LIMB_OF_PART = np.array([0, 1, 5, 6, 1, 5, 6, 1, 5, 6, 1, 5, 6, 1, 1, 1, 2, *[3, 4] * 4], np.uint8)
 """Index with a map of `Part`s to get `Limb`s."""
+
+
+def on_legs(parts: np.ndarray) -> np.ndarray:
+    """Where a map of `Part`s shows a leg or a foot."""
+    return LIMB_OF_PART.take(parts) >= Limb.LEFT_LEG
 
 
 def among(index: np.ndarray, values: Iterable[int]) -> np.ndarray:

@@ -15,15 +15,16 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import (
+    ANKLES,
     ARM_PARTS,
     GARMENTS,
-    LIMB_OF_PART,
-    SIDES,
+    KNEES,
+    SHIN_PARTS,
     SLEEVED,
     Label,
-    Limb,
     Part,
     among,
+    on_legs,
 )
 
 BAG_CHANCES = (0.08, 0.2)
@@ -103,7 +104,7 @@ def with_one_dress(figure: Figure) -> Figure:
     """A top that starts in the midst of a dress, or hangs from it over the legs, is its print."""
     top, dress = figure.labels == Label.TOP, figure.labels == Label.DRESS
     worn = among(figure.raster.parts, (Part.CHEST, Part.NECK, *ARM_PARTS))
-    low = (figure.parts == Part.PELVIS) | (LIMB_OF_PART.take(figure.parts) >= Limb.LEFT_LEG)
+    low = (figure.parts == Part.PELVIS) | on_legs(figure.parts)
     printed = top & (low | ~touching(top, worn)) & np.maximum.accumulate(dress, axis=0)
     return replace(figure, labels=np.where(printed, np.uint8(Label.DRESS), figure.labels))
 
@@ -130,8 +131,7 @@ def with_trouser_legs(figure: Figure) -> Figure:
     """A dress or skirt with daylight between its two shins is a jumpsuit, or wide trousers."""
     skirted = among(figure.labels, (Label.DRESS, Label.SKIRT))
     joints = figure.project(figure.fit.joints)
-    knees, ankles = ([Part[f"{s}_{end}"].joint for s in SIDES] for end in ("SHIN", "FOOT"))
-    shins = np.linspace(joints[knees], joints[ankles], 12)[1:-2]
+    shins = np.linspace(joints[KNEES], joints[ANKLES], 12)[1:-2]
     ladder = np.linspace(shins[:, 0], shins[:, 1], 21, dtype=np.float32)
     rungs = cv2.remap(figure.labels, ladder, None, cv2.INTER_NEAREST)
     parted = among(rungs[[0, -1]], (Label.DRESS, Label.SKIRT)).all(axis=0)
@@ -162,7 +162,7 @@ def with_sheer_tights(figure: Figure) -> Figure:
     def slivers(own: np.ndarray, beside: np.ndarray) -> np.ndarray:
         return own & ~grown(opened(own, width), width) & grown(opened(beside, width), 2 * width)
 
-    on_shins = slivers(cloth, legs) & among(figure.parts, (Part.LEFT_SHIN, Part.RIGHT_SHIN))
+    on_shins = slivers(cloth, legs) & among(figure.parts, SHIN_PARTS)
     holes = slivers(legs, cloth)
     holes &= ~touching(holes, grown(figure.labels == Label.SHOES, 1))  # that is an ankle
     return figure.absorbing(on_shins, legs).absorbing(holes, cloth)
@@ -171,7 +171,7 @@ def with_sheer_tights(figure: Figure) -> Figure:
 def with_whole_boots(figure: Figure) -> Figure:
     """Trousers do not start again halfway down a boot."""
     shoes, trousers = figure.labels == Label.SHOES, figure.labels == Label.BOTTOM
-    knees = figure.project(figure.fit.joints[[Part.LEFT_SHIN.joint, Part.RIGHT_SHIN.joint]])
+    knees = figure.project(figure.fit.joints[KNEES])
     above = np.indices(shoes.shape)[0] < knees[:, 1].min()
     cut_off = trousers & ~touching(trousers, above)
     shafts = touching(cut_off, grown(shoes, 1) & np.maximum.accumulate(shoes, axis=0))

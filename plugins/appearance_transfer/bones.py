@@ -8,15 +8,23 @@ import numpy as np
 
 from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to
 from wearwhere.hooks.figures import Figure, Section
-from wearwhere.hooks.labels import LIMB_OF_PART, SIDES, Label, Limb, Part, among
+from wearwhere.hooks.labels import (
+    ANKLES,
+    HIPS,
+    KNEES,
+    LIMB_OF_PART,
+    SIDES,
+    TOES,
+    Label,
+    Limb,
+    Part,
+    among,
+)
 
 ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side in SIDES)
 LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
 FOREARMS, SHINS = (tuple(lower for _, lower in limbs) for limbs in (ARMS, LEGS))
 FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
-HIPS, KNEES, ANKLES, TOES = (
-    [Part[f"{side}_{name}"].joint for side in SIDES] for name in ("THIGH", "SHIN", "FOOT", "TOES")
-)
 BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
@@ -81,7 +89,7 @@ class Skeleton:
         self.bones: dict[Section, Bone] = {
             s: self._bone(s) for s in sorted((*ARMS[0], *ARMS[1], *LEGS[0], *LEGS[1], *FEET))
         }
-        hips = fit.joints[[Part.LEFT_THIGH.joint, Part.RIGHT_THIGH.joint]].mean(axis=0)
+        hips = fit.joints[HIPS].mean(axis=0)
         self.spine = self._between(fit.joints[Part.NECK.joint], hips)
 
     def level(self, points: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown, opened, specks, touching
+from wearwhere.core.imaging import area_grid, grown, opened, specks, touching, without_specks
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import FOREARMS
@@ -16,7 +16,7 @@ MOST_OF, HANGING = 0.75, 0.4  # a share; a cosine
 def without_stubs(source: Figure, target: Figure, moved: frozenset[Label]) -> Figure:
     """With a fingertip that peeps from the old clothes counted as those: alone, it is a stain."""
     theirs, ours = (figure.labels == Label.HANDS for figure in (source, target))
-    if not (theirs & ~specks(theirs, (WHOLE * source.metre) ** 2)).any():
+    if not without_specks(theirs, (WHOLE * source.metre) ** 2).any():
         return target
     old = among(target.labels, moved & GARMENTS)
     stubs = specks(grown(ours, 2), (STUB * target.metre + 4) ** 2) & ours

@@ -54,7 +54,7 @@ def routes(
     theirs, ours, lifted = source.skeleton, target.skeleton, lying_over(moved)
     trunk = trunk_map(source, target, match, _zoom(source, target), moved)
     whole = _as_one(theirs, ours, trunk)
-    apart = not whole and any(_on_legs(each, moved) for each in (source, target))
+    apart = not whole and any(_worn_on_legs(each, moved) for each in (source, target))
     wanted = [section for section in theirs.order if apart or section < Section.LEFT_THIGH]
     cut = context.each(lambda section: source.piece(section, lifted), wanted)
     pieces = {piece.section: piece for piece in cut}
@@ -105,7 +105,7 @@ def _zoom(source: Pattern, target: Pattern) -> float:
     return source.figure.metre / target.figure.metre
 
 
-def _on_legs(pattern: Pattern, moved: frozenset[Label]) -> bool:
+def _worn_on_legs(pattern: Pattern, moved: frozenset[Label]) -> bool:
     """Whether anything that is `moved` is worn below the crotch. If not, the legs need no warp."""
     sections = pattern.sections[::2, ::2]
     worn = among(pattern.figure.labels[::2, ::2], moved) & ~among(sections, FOREARMS)

@@ -7,7 +7,19 @@ import numpy as np
 from wearwhere.core import Context, InputError
 from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
+from wearwhere.hooks.labels import (
+    ANKLES,
+    BARE,
+    GARMENTS,
+    HIPS,
+    KNEES,
+    LIMB_OF_PART,
+    SLEEVED,
+    Label,
+    Limb,
+    Part,
+    among,
+)
 from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import assign_sections
 from wearwhere.plugins.appearance_transfer.straps import with_straps
@@ -33,7 +45,7 @@ OUTFIT = ("top", "bottom", "shoes")
 LEAST_AREA = 0.002  # square metres: anything smaller is the parser's noise
 LEAST_SMALL_AREA = 0.0003  # for jewellery
 BARE_LEGS = 0.03  # square metres
-HIPS = 0.08  # in trunk lengths below the hip joints
+LOW_HEM = 0.08  # in trunk lengths below the hip joints
 AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 HEAD_SHOT = 0.02  # square metres of the trunk in view
 SAME_LENGTH, SAME_SHOE, SAME_BULK = 0.14, 0.035, 0.06  # of a limb, twice; of the clothes' area
@@ -98,7 +110,7 @@ def select(
         source = _divided(source, level=_waistband(target) if "top" in moving else WAIST)
     if "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA:
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
-        target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, HIPS)
+        target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
     if "accessories" not in moving:
         target = with_straps(without_trinkets(target, corrected[1]))
     return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
@@ -156,14 +168,13 @@ def _waistband(figure: Figure) -> float:
     """The level, from the waist to the hips, down to which a top hides the trousers or skirt."""
     upper = among(figure.labels, SLEEVED) & among(figure.raster.parts, AT_HIPS)
     levels = Skeleton(figure).level(np.argwhere(upper)[:, ::-1])
-    return float(np.clip(np.percentile(levels, 90), WAIST, HIPS)) if len(levels) else WAIST
+    return float(np.clip(np.percentile(levels, 90), WAIST, LOW_HEM)) if len(levels) else WAIST
 
 
 def _legs_in_view(figure: Figure) -> float:
     """The share of the legs' length that the photo shows, on the better side."""
     shares = []
-    for side in ("LEFT", "RIGHT"):
-        hip, knee, ankle = (Part[f"{side}_{name}"].joint for name in ("THIGH", "SHIN", "FOOT"))
+    for hip, knee, ankle in zip(HIPS, KNEES, ANKLES, strict=True):
         joints = figure.project(figure.fit.joints)
         line = np.concatenate(
             [np.linspace(joints[a], joints[b], 10) for a, b in ((hip, knee), (knee, ankle))]

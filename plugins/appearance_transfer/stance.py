@@ -10,26 +10,31 @@ import numpy as np
 
 from wearwhere.core import Context
 from wearwhere.core.imaging import grown, transform_points
-from wearwhere.hooks.bodies import Raster
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import (
+    ANKLES,
+    HIPS,
+    KNEES,
+    SHIN_PARTS,
+    TOES,
+    Label,
+    Part,
+    among,
+    on_legs,
+)
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.bones import (
-    ANKLES,
     BELOW_HIPS,
     CROTCH,
     FEET,
-    HIPS,
-    KNEES,
     LEGS,
     SHINS,
-    TOES,
     Skeleton,
 )
 from wearwhere.plugins.appearance_transfer.fields import ramp
 from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
 
-SHIN_PARTS, HANGING = (Part.LEFT_SHIN, Part.RIGHT_SHIN), SKIRTED | {Label.OUTER}
+HANGING = SKIRTED | {Label.OUTER}
 # Metres that a knee or an ankle may move: usually; if it cannot be cut out; if it is a guess.
 ALIKE, NEAR = 0.06, (0.09, 0.13)
 RISE = 0.07  # metres that one foot may lift
@@ -41,13 +46,11 @@ BARE, LOOSE, HIDDEN = 0.2, 1.7, 0.05  # shares of the shins, twice; of the legs
 
 def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
     """`target` with the source's knees and feet, if the two stand much alike. Else `target`."""
+    plain_to_see = _on_shins(target, {Label.LEGS}) > BARE
+    if plain_to_see or target.fit.turn_from(source.fit) > SAME_WAY:
+        return target
     theirs, ours = Pattern.of(context, source), Skeleton(target)
-    if (
-        not (_stands(theirs.skeleton) and _stands(ours))
-        or _on_shins(target, {Label.LEGS}) > BARE  # their own stance is plain to see
-        or target.fit.turn_from(source.fit) > SAME_WAY
-        or _carries(theirs)
-    ):
+    if not (_stands(theirs.skeleton) and _stands(ours)) or _carries(theirs):
         return target
     matrix = _onto(theirs.skeleton, ours)
     landed, own = transform_points(matrix, theirs.skeleton.joints), ours.joints
@@ -75,12 +78,8 @@ def _stands(skeleton: Skeleton) -> bool:
             for thigh, shin in legs
         )
         and ((feet >= 0) & (feet < figure.labels.shape[::-1])).all()
-        and figure.blocked[_on_legs(figure.raster)].mean() < HIDDEN
+        and figure.blocked[on_legs(figure.raster.parts)].mean() < HIDDEN
     )
-
-
-def _on_legs(raster: Raster) -> np.ndarray:
-    return LIMB_OF_PART.take(raster.parts) >= Limb.LEFT_LEG
 
 
 def _on_shins(figure: Figure, labels: Iterable[Label]) -> float:
@@ -97,7 +96,7 @@ def _baggy(figure: Figure) -> bool:
 def _carries(pattern: Pattern) -> bool:
     """Whether a bag hides one leg, or is taken for part of it. The other can then stand in."""
     skeleton, labels, metre = pattern.skeleton, pattern.figure.labels, pattern.figure.metre
-    points = np.argwhere(_on_legs(pattern.figure.raster))
+    points = np.argwhere(on_legs(pattern.figure.raster.parts))
     low = points[skeleton.level(points[:, ::-1]) > 2.5 * CROTCH]
     if (labels[tuple(low.T)] == Label.BAG).sum() > HIDDEN * len(low):
         return True
@@ -161,7 +160,7 @@ def _posed(context: Context, source: Figure, target: Figure, matrix: np.ndarray)
         ours.surface.rest[ours.surface.parts == p, 1].mean() for p in (Part.PELVIS, Part.LEFT_THIGH)
     )
     share = ramp(ours.surface.rest[:, 1], hips, thighs)
-    share *= LIMB_OF_PART[ours.surface.parts, None] >= Limb.LEFT_LEG
+    share *= on_legs(ours.surface.parts)[:, None]
     joints, keypoints = ours.joints.copy(), ours.keypoints.copy()
     joints[BELOW_HIPS] = carried(theirs.joints[BELOW_HIPS])
     low = slice(Joint.LEFT_KNEE, Joint.RIGHT_TOE + 1)
@@ -172,6 +171,8 @@ def _posed(context: Context, source: Figure, target: Figure, matrix: np.ndarray)
     )
     raster = context.call("rasterise", fit=fit, window=target.window)
     # Bare ankles go with the old stance, and the scenery does not stand in front of the new one.
-    gone = (target.labels == Label.LEGS) | _on_legs(raster) & (target.labels == 0) & ~target.blocked
+    gone = (target.labels == Label.LEGS) | on_legs(raster.parts) & (
+        target.labels == 0
+    ) & ~target.blocked
     labels = np.where(gone, np.uint8(Label.BOTTOM), target.labels)
     return replace(target, fit=fit, raster=raster, labels=labels)

@@ -17,7 +17,7 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, among
+from wearwhere.hooks.labels import GARMENTS, Label, among, on_legs
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, SHINS, Bone, Skeleton
 from wearwhere.plugins.appearance_transfer.lookalikes import strangers
 
@@ -32,7 +32,7 @@ LESSER_FOOT, ABREAST = 0.3, 0.07  # of the other; metres across between ankles
 def carried(skeleton: Skeleton, hanging: np.ndarray, area: Area) -> np.ndarray:
     """What hangs out on one side of the legs alone is a bag, or a coat over the arm."""
     figure, margin = skeleton.figure, CARRIED * skeleton.figure.metre
-    body = skeleton.trunk[area] | (LIMB_OF_PART.take(figure.raster.parts[area]) >= Limb.LEFT_LEG)
+    body = skeleton.trunk[area] | on_legs(figure.raster.parts[area])
     columns = np.arange(body.shape[1])
     left, right = body.argmax(axis=1), len(columns) - body[:, ::-1].argmax(axis=1)
     on_left = columns < (left + right)[:, None] / 2
@@ -117,7 +117,7 @@ def part_feet(sections: np.ndarray, skeleton: Skeleton) -> None:
         left, right = (skeleton.bones[foot].start[0] for foot in FEET)
         if not _parted_at_narrows(own, feet, metre) and abs(left - right) < ABREAST * metre:
             # Only the mesh says what is the nearer one's.
-            flesh = LIMB_OF_PART.take(skeleton.figure.raster.parts[area]) >= Limb.LEFT_LEG
+            flesh = on_legs(skeleton.figure.raster.parts[area])
             off = distance_to(flesh | np.roll(flesh, round(SHOE * metre), axis=0)) / metre
             own[touching(feet & (off > SHOE / 3), off > SHOE)] = 0
         for foot, other in (FEET, FEET[::-1]):  # what is thin and runs into it is its edge

@@ -7,7 +7,7 @@ import numpy as np
 
 from wearwhere.core.imaging import closed, grown, opened, specks, touching, without_specks
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among, on_legs
 from wearwhere.plugins.appearance_transfer.lookalikes import common_in, shadows, showing_through
 
 LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
@@ -62,7 +62,7 @@ def with_shaded_legs(figure: Figure) -> Figure:
     """For a source: with a bare leg's shaded side, which the parser takes for cloth, as skin."""
     legs, cloth = figure.labels == Label.LEGS, among(figure.labels, GARMENTS)
     beside = np.maximum.accumulate(legs.any(axis=1))[:, None] & grown(legs, THIGH * figure.metre)
-    beside &= cloth & (LIMB_OF_PART.take(figure.raster.parts) >= Limb.LEFT_LEG)
+    beside &= cloth & on_legs(figure.raster.parts)
     if not beside.any():
         return figure
     hue, saturation, _ = cv2.split(cv2.cvtColor(figure.pixels, cv2.COLOR_RGB2HSV_FULL))

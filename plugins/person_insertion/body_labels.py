@@ -9,6 +9,7 @@ from wearwhere.hooks.labels import (
     BARE,
     GARMENTS,
     LIMB_OF_PART,
+    SHIN_PARTS,
     SLEEVED,
     Label,
     Limb,
@@ -52,7 +53,7 @@ def vertex_labels(figure: Figure) -> np.ndarray:
     # A photo that ends at a hem says nothing of the legs, but they do not wear the top.
     unseen = legs & (rest[:, 1] > rest[seen > 0, 1].max(initial=-9) + 0.05)
     labels[unseen & among(labels, (Label.TOP, Label.OUTER))] = Label.BOTTOM
-    shins = among(parts, (Part.LEFT_SHIN, Part.RIGHT_SHIN))
+    shins = among(parts, SHIN_PARTS)
     labels[unseen & shins & among(labels, (Label.DRESS, Label.SKIRT))] = Label.LEGS
     labels[among(parts, HANDS)] = Label.HANDS
     labels[parts == Part.NECK] = Label.SKIN
