@@ -97,7 +97,7 @@ def _example(people: list[Sitter], random: np.random.Generator, polishing: bool)
         among(labels, GARMENTS | {Label.SHOES}) & strokes & (random.random() < 0.4 + (kind == 2))
     )
     plain = np.full_like(pixels, cv2.mean(pixels, labels)[:3])
-    guess = continued(pixels, cloth, ~cloth, labels, plain)
+    guess = continued(pixels, cloth, ~cloth, labels, plain, np.zeros_like(labels))
     guess[skin] = (sitter.tone * gains * np.exp(random.normal(0, 0.02))).clip(0, 255)
     if polishing:
         bare = among(labels, BARE)

@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 from numba import njit
 
-from wearwhere.core.imaging.regions import distance_to, grown
+from wearwhere.core.imaging.regions import distance_to, grown, spread_smoothly
 from wearwhere.core.imaging.window import Window
 
 FAR = 500  # pixels across, of which each one up or down counts for several
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
 MOST_GAIN, MOST_TINT, PLAIN = 1.4, 1.04, 20  # times, times and levels
 WEAVE = 2.5  # levels of detail under which a block is plain
+BLAND = 100.0  # the cost of a level of detail too little
 SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 
 
@@ -90,17 +91,35 @@ def plan_quilt(
     centres = np.stack([columns, rows], axis=1)[order]
     weights = np.where(donors, 1, hole * trust).astype(np.float32)
     places = np.ascontiguousarray(np.argwhere(whole)[:, ::-1])
+    grain = _grain(guess) if cloth and calm is None else np.zeros(hole.shape, np.uint8)
+    wanted = spread_smoothly(cv2.merge([grain] * 3), whole)[centres[:, 1], centres[:, 0], 0]
     offsets, gains = _choose(
-        guess.astype(np.float32), weights, whole, places, centres, radius, level, seed
+        guess.astype(np.float32),
+        weights,
+        whole,
+        places,
+        centres,
+        grain,
+        wanted,
+        radius,
+        level,
+        seed,
     )
     return Quilt(grid, radius, centres, offsets, gains, calm is not None)
+
+
+def _grain(picture: np.ndarray) -> np.ndarray:
+    """(H, W) uint8: the detail that is everywhere around a pixel, unlike a seam or a fold."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    detail = cv2.blur(cv2.absdiff(grey, cv2.blur(grey, (5, 5))), (3, 3))
+    return cv2.blur(cv2.erode(detail, np.ones((9, 9))), (5, 5))
 
 
 def _unruffled(blocks: np.ndarray, cloth: np.ndarray) -> np.ndarray | None:
     """Of a plain cloth, only the calm `blocks`: pieces of its folds would look crumpled."""
     weave = cv2.cvtColor(_weave(cloth), cv2.COLOR_RGB2GRAY)
     calm, busy = np.percentile(weave[blocks], (30, 80))
-    plain = calm < (2 if busy < 5 * WEAVE else 1.5) * WEAVE
+    plain = calm < (2 if busy < 6 * WEAVE else 1.5) * WEAVE
     return blocks & (weave <= calm + 1) if plain else None
 
 
@@ -111,6 +130,8 @@ def _choose(
     whole: np.ndarray,
     places: np.ndarray,
     centres: np.ndarray,
+    grain: np.ndarray,
+    wanted: np.ndarray,
     radius: int,
     level: float,
     seed: int,
@@ -145,6 +166,8 @@ def _choose(
             # From far away, a block that matches at its rim is part of something else.
             distance = abs(dx) + (1 + 8 * level) * abs(dy)
             cost = 4 * distance + 0.3 * max(distance - FAR, 0) ** 2
+            # The plainest block would always be nearest to a smooth guess.
+            cost += BLAND * radius**2 * max(wanted[block] - grain[y + dy, x + dx], 0) ** 2
             for i in range(top, bottom, 2):
                 for j in range(left + (i // 2) % 2, right, 2):
                     for c in range(3):

@@ -77,11 +77,11 @@ def swatches(
     A swatch may end in its real edge over the mask `beneath` and the pieces before it, and cloth
     over any skin.
     """
-    owner, orders = _owners(warp, materials), []
+    owner, orders = owners(warp, materials), []
     for number, piece in enumerate(warp.pieces, 1):
-        owners = owner[piece.area]
-        mine, skin = materials[piece.area] * (owners == number), materials[piece.area] == Label.SKIN
-        under = beneath[piece.area] | ((owners > 0) & (owners < number))
+        whose = owner[piece.area]
+        mine, skin = materials[piece.area] * (whose == number), materials[piece.area] == Label.SKIN
+        under = beneath[piece.area] | ((whose > 0) & (whose < number))
         for material in map(Label, (np.flatnonzero(np.bincount(mine.ravel())[1:]) + 1).tolist()):
             lifted, over = (
                 (flesh, under & ~skin) if material == Label.SKIN else (cloth, under | skin)
@@ -91,7 +91,7 @@ def swatches(
     return [swatch for swatch in cut if swatch]
 
 
-def _owners(warp: Warp, materials: np.ndarray) -> np.ndarray:
+def owners(warp: Warp, materials: np.ndarray) -> np.ndarray:
     """Which piece, from 1, paints each pixel."""
     owner = np.zeros(materials.shape, np.uint8)
     for number, piece in enumerate(warp.pieces, 1):

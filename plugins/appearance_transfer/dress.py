@@ -76,7 +76,7 @@ def dress(
         filled: Painting = context.call(
             "fill_background", photo=target.photo, **masks, window=window, seed=seed
         )
-        shadow = cutter.shadow(min(2 * harmonize, 1))
+        shadow = cutter.shadow(min(2 * harmonize, 1), warp.photographed(index.shape))
         return cutter.backdrop(filled), [shadow, cutter.edges_in_front(context)]
 
     painting, others = context.together(paint, all_else)

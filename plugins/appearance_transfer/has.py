@@ -15,6 +15,7 @@ from wearwhere.core.imaging import (
     area_around,
     distance_to,
     grown,
+    mean_nearby,
     softened,
     spread_nearest,
     spread_smoothly,
@@ -32,6 +33,7 @@ from wearwhere.plugins.appearance_transfer.has_inputs import (
 )
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
+from wearwhere.plugins.appearance_transfer.overlaps import Overlaps
 from wearwhere.plugins.appearance_transfer.skin import (
     SEAM,
     seam_gain,
@@ -44,6 +46,7 @@ WEIGHTS = Path(__file__).parent / "weights" / "has.onnx"
 CONTEXT = 0.1  # metres
 TRUST, MOST_SHADE = 0.45, 0.35  # a weight; a log gain
 DEEP, DRAPE = 0.025, (0.02, 0.14)  # metres into a gap; across and down a fold
+STAIN = 0.05  # metres
 SCRAP = 40  # levels
 
 
@@ -59,27 +62,28 @@ def synthesise(
     window: Window,
     seed: int,
 ) -> Painting:
-    painting, body = context.together(
+    labels, metre = layout.on(target.window), target.metre
+    kept, bare = target.kept_in(labels, moved), among(labels, BARE)
+    painting, (body, overlaps) = context.together(
         lambda: laid(
             context, source, target, warp, layout, moved, body_colours, window, seed, whole=False
         ),
-        lambda: body_planes(target),
+        lambda: (body_planes(target), Overlaps(target, warp, labels, (labels > 0) & ~kept)),
     )
-    labels, metre = layout.on(target.window), target.metre
-    kept, bare = target.kept_in(labels, moved), among(labels, BARE)
     # Another person's skin has their marks, their light, and scraps of their outfit. It is redrawn.
     bared = bare & ~kept & (Label.SKIN not in moved)
     redrawn = bared | (bare & grown(bared, SEAM * metre))
     hole = painting.invented | redrawn
-    if not hole.any():
-        return painting
-    real, skin = (labels > 0) & ~hole, among(labels, ALL_SKIN)
     canvas = Canvas(painting.pixels.copy(), window, target.window)
+    if not hole.any():
+        overlaps.shade(canvas)
+        return replace(painting, pixels=canvas.pixels)
+    real, skin, arms = (labels > 0) & ~hole, among(labels, ALL_SKIN), overlaps.arms
     canvas.clothed, canvas.fleshed = real.copy(), real & (kept | skin)
     if painting.cloth is not None:
         canvas.cloth = painting.cloth.copy()
     laid_colours = canvas.small()
-    guess = continued(laid_colours, hole & ~skin, real, labels, body_colours)
+    guess = continued(laid_colours, hole & ~skin, real, labels, body_colours, arms)
     tone = skin_tone(source if Label.SKIN in moved else target)
     unseen = painting.invented & skin
     guess[unseen] = body_colours[unseen] if tone is None else tone.clip(0, 255)
@@ -93,7 +97,7 @@ def synthesise(
     cloth = (hole & ~skin)[area]
     drawn[cloth] = _as_shading(guess[area], drawn, cloth, metre)
     cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
-    invent(canvas, guess, hole, real, labels, TRUST, seed)
+    invent(canvas, guess, hole, real, labels, arms, TRUST, metre, seed)
 
     if (textured := redrawn & ~painting.invented).any():
         area = area_around(textured, 4)
@@ -105,6 +109,7 @@ def synthesise(
             canvas.pixels[full], painting.pixels[full], finest, canvas.enlarged(area, strength)
         )
         canvas.paint_skin(area, colours, softened(textured[area], 0.8))
+    overlaps.shade(canvas)
     return replace(painting, pixels=canvas.pixels)
 
 
@@ -135,6 +140,8 @@ def _as_shading(plain: np.ndarray, drawn: np.ndarray, gap: np.ndarray, metre: fl
     greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) + np.float32(12) for each in (drawn, plain)]
     ratios = MOST_SHADE * np.tanh(cv2.log(greys[0] / greys[1]) / MOST_SHADE) * gap
     hanging = cv2.blur(ratios, [round(side * metre) | 1 for side in DRAPE])
+    # It dims whatever it is unsure of, which would show as a stain.
+    hanging -= mean_nearby(hanging, gap, STAIN * metre)
     deep = (distance_to(~gap)[gap] / (DEEP * metre)).clip(0, 1)
     light = np.exp(ratios[gap] + deep * (hanging[gap] - ratios[gap]))[:, None]
     return ((plain[gap] + 12.0) * light - 12).clip(0, 255)

@@ -1,15 +1,17 @@
 """What neither photo shows: a smooth guess at its colours, and cloth quilted to follow a guess."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from wearwhere.core.imaging import Area, area_around, closed, grown, spread_nearest, spread_smoothly
 from wearwhere.core.imaging.quilt import plan_quilt
-from wearwhere.hooks.labels import ALL_SKIN, among
+from wearwhere.hooks.labels import ALL_SKIN, Label, among
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
+from wearwhere.plugins.appearance_transfer.folds import folds
 from wearwhere.plugins.appearance_transfer.panels import panels
 
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
@@ -18,16 +20,26 @@ DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
 INK, ALL_OVER, SPARSE = 36, 0.4, 0.8  # levels by which a mark stands out; shares of the cloth
 
 
+class Gap(NamedTuple):
+    """Masks over `area`: what is `missing`, the real cloth `beside` it, and all its `donors`."""
+
+    area: Area
+    missing: np.ndarray
+    beside: np.ndarray
+    donors: np.ndarray
+
+
 def continued(
     colours: np.ndarray,
     hole: np.ndarray,
     real: np.ndarray,
     labels: np.ndarray,
     fallback: np.ndarray,
+    arms: np.ndarray,
 ) -> np.ndarray:
     """`colours` (H, W, 3) uint8 with each garment's `real` ones spread into its part of `hole`."""
     guess = colours.copy()
-    for area, missing, donors in _gaps(colours, hole, real, labels):
+    for area, missing, donors, _ in _gaps(colours, hole, real, labels, arms):
         marks = _marks_on(colours[area], donors)  # a few would cloud the ground's colour
         seeds = donors & ~marks if marks.sum() < SPARSE * donors.sum() else donors
         spread = spread_smoothly(colours[area], seeds) if seeds.any() else fallback[area]
@@ -41,12 +53,14 @@ def invent(
     hole: np.ndarray,
     real: np.ndarray,
     labels: np.ndarray,
+    arms: np.ndarray,
     trust: float,
+    metre: float,
     seed: int,
 ) -> None:
     """Paint `hole`. Skin is the `guess` itself, and cloth follows it as far as `trust`, 0 to 1."""
     skin = hole & among(labels, ALL_SKIN)
-    for area, missing, donors in _gaps(guess, hole & ~skin, real, labels):
+    for area, missing, beside, donors in _gaps(guess, hole & ~skin, real, labels, arms):
         reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
         blurred = grown((hole & ~skin)[area] & ~missing, 3)  # with the next cloth, in the guess
         own = spread_nearest(guess[area], (missing & ~blurred) | donors)
@@ -61,6 +75,11 @@ def invent(
                 steps = canvas.enlarged(area, quilt.tiling(own, reach))
                 colours = cv2.subtract(colours, steps, dtype=cv2.CV_8U)
                 break
+        if not arms[area][missing].any() and grown(missing, -5).any():
+            gains = folds(own, missing, beside & donors, metre)
+            colours = cv2.multiply(
+                colours, cv2.merge([canvas.enlarged(area, gains)] * 3), dtype=cv2.CV_8U
+            )
         # Over the rim of the real cloth, or another's overhang would show in the join.
         canvas.lay_cloth(
             area, colours, missing | (grown(missing, 2) & grown(donors, 1) & real[area])
@@ -86,16 +105,22 @@ def _print_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
 
 
 def _gaps(
-    colours: np.ndarray, hole: np.ndarray, real: np.ndarray, labels: np.ndarray
-) -> Iterator[tuple[Area, np.ndarray, np.ndarray]]:
-    """For each cloth in `hole`: an area, and in it the hole and the real pixels to fill it from."""
-    for label in np.flatnonzero(np.bincount(labels[hole])):
-        missing, donors = hole & (labels == label), real & (labels == label)
+    colours: np.ndarray, hole: np.ndarray, real: np.ndarray, labels: np.ndarray, arms: np.ndarray
+) -> Iterator[Gap]:
+    """One for each cloth in `hole`. A sleeve need not be the colour of the trunk beside it."""
+    cloths = labels + np.uint8(len(Label)) * arms
+    for cloth in np.flatnonzero(np.bincount(cloths[hole])).tolist():
+        label, own = cloth % len(Label), cloths == cloth
+        missing, donors = hole & own, real & (labels == label)
         if np.count_nonzero(donors) < LEAST_DONORS:
             donors = real & (MATERIAL.take(labels) == MATERIAL[label])
-        area = area_around(missing, DONOR_REACH)
+        area = area_around(hole & (labels == label) if cloth == label else missing, DONOR_REACH)
         if np.count_nonzero(donors[area]) < 4 * LEAST_DONORS:
             area = area_around(missing | donors, 2 * OVERHANG)
-        for gap, cloth in panels(colours[area], missing[area], grown(donors[area], -1)):
-            if gap.any():
-                yield area, gap, cloth
+        missing, donors = missing[area], grown(donors[area], -1)
+        beside = grown(own[area], -2) & donors
+        if np.count_nonzero(beside) < max(LEAST_DONORS, np.count_nonzero(missing) / 5):
+            beside = donors
+        for place, alike in panels(colours[area], missing, beside):
+            if place.any():
+                yield Gap(area, place, beside & alike, donors & alike)

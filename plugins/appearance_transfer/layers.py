@@ -119,12 +119,12 @@ class Cutter:
         )
         return [layer for layer in layers if layer]
 
-    def shadow(self, strength: float) -> Layer | None:
-        """`strength` runs from 0 to 1."""
+    def shadow(self, strength: float, real: np.ndarray) -> Layer | None:
+        """`strength` runs from 0 to 1. The mask `real` came with its own shadows."""
         if not strength:
             return None
         target, window = self._target, self._window
-        darkness = contact_shadows(target, self._layout, self.new)
+        darkness = contact_shadows(target, self._layout, self.new, real)
         darkness = cv2.convertScaleAbs(darkness, alpha=255 * strength)
         darkness = target.window.carry(darkness, window, smooth=True) * self._free
         if target.photo.stored.shape[2] == 4:  # no shadow falls on thin air

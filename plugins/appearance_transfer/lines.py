@@ -15,6 +15,7 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
+from wearwhere.plugins.appearance_transfer.hems import with_level_hems
 
 TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.25, 0.1, 0.085  # metres
 THREAD, RAG = 0.012, 0.16  # metres
@@ -32,6 +33,7 @@ def with_clean_lines(
 ) -> np.ndarray:
     """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
     layout = _in_one_piece(_without_rags(layout, target, moved), target, moved)
+    layout = with_level_hems(layout, target, moved, warp)
     smoothed = _smoothed(layout, target, moved, real_lines(warp, target))
     return _without_holes(smoothed, target, moved)
 

@@ -18,12 +18,11 @@ from wearwhere.core.imaging.quilt import SMOOTH_TRUST
 from wearwhere.hooks.figures import Figure, Painting, Section, Warp
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
-from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
-from wearwhere.plugins.appearance_transfer.fields import ramp
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
+from wearwhere.plugins.appearance_transfer.overlaps import Overlaps
 from wearwhere.plugins.appearance_transfer.skin import (
     SEAM,
     between_straps,
@@ -32,13 +31,6 @@ from wearwhere.plugins.appearance_transfer.skin import (
     seam_gain,
     skin_tone,
 )
-
-SHADE, SHADE_SOFTNESS = 0.8, 0.008  # metres
-CROSSES: dict[Section, tuple[Section, ...]] = {
-    section: (Section.TRUNK, Section.LEGS, *LEGS[0], *LEGS[1]) for arm in ARMS for section in arm
-}
-CROSSES |= {leg[1]: other for leg, other in (LEGS, LEGS[::-1])}
-CROSSES |= {leg[0]: other[1:] for leg, other in (LEGS, LEGS[::-1])}
 
 
 @hookimpl
@@ -57,7 +49,7 @@ def lay_pixels(
     painter = _Painter(context, source, target, layout.on(target.window), moved, window)
     painter.lay(warp)
     if whole:
-        painter.complete(body_colours, seed)
+        painter.complete(warp, body_colours, seed)
     canvas = painter.canvas
     return Painting(canvas.pixels, window, painter.holes, painter.alpha, canvas.cloth)
 
@@ -118,24 +110,24 @@ class _Painter:
         for swatch in cut:
             if swatch.material == Label.SKIN:
                 self._lay(swatch, *read[swatch])
-        sections = np.zeros_like(labels)
-        for swatch in cut:
-            _shade_behind(self.canvas, swatch, sections, target.metre)
-            sections[swatch.area][swatch.mask] = swatch.section
+            self.holes[swatch.area] &= ~swatch.mask
         self._retone_hands(own_hands)
-        self.holes &= (sections == 0) & ~own_hands
+        self.holes &= ~own_hands
 
-    def complete(self, body_colours: np.ndarray, seed: int) -> None:
+    def complete(self, warp: Warp, body_colours: np.ndarray, seed: int) -> None:
         canvas, holes, skin, metre = self.canvas, self.holes, self._skin, self._target.metre
         real = (self._new & ~holes) | (grown(self._kept, -2) & ~canvas.clothed & ~canvas.fleshed)
         tone = self._tones[Label.SKIN not in self._moved]
         bared = holes & skin & (tone is not None)
-        guess = continued(canvas.small(), holes & ~bared, real, self._labels, body_colours)
+        overlaps = Overlaps(self._target, warp, self._labels, self._new)
+        arms = overlaps.arms
+        guess = continued(canvas.small(), holes & ~bared, real, self._labels, body_colours, arms)
         if tone is not None and bared.any():
             area = area_around(bared, 12)
             guess[bared] = _rounded_skin(guess[area], bared[area], (real & skin)[area], tone, metre)
-        invent(canvas, guess, holes, real, self._labels, SMOOTH_TRUST, seed)
+        invent(canvas, guess, holes, real, self._labels, arms, SMOOTH_TRUST, metre, seed)
         _match_skin(canvas, self._new & skin, self._target, self._kept & skin)
+        overlaps.shade(canvas)
 
     def _read(self, swatch: Swatch) -> tuple[np.ndarray, np.ndarray]:
         """Its colours and its real edge's alpha, at full size."""
@@ -183,18 +175,6 @@ class _Painter:
             if self._tones[0] is not None and self._tones[1] is not None:
                 colours = retoned(colours, self._tones[1], self._tones[0])
             canvas.lay_skin(area, colours, hands[area])
-
-
-def _shade_behind(canvas: Canvas, swatch: Swatch, sections: np.ndarray, metre: float) -> None:
-    """A limb shades what it crosses. Two legs of one cloth would otherwise merge."""
-    behind = among(sections[swatch.area], CROSSES.get(swatch.section, ()))
-    if behind.any():
-        shadow = SHADE * softened(swatch.mask, SHADE_SOFTNESS * metre)
-        shadow *= softened(behind, 0.002 * metre)
-        if swatch.section in (arm[0] for arm in ARMS):  # at the shoulder the two are one surface
-            shadow *= ramp(np.arange(len(shadow), dtype=np.float32) / len(shadow), 0.3, 0.7)
-        black = np.zeros_like(canvas.pixels[canvas.under(swatch.area)])
-        canvas.paint(swatch.area, black, canvas.enlarged(swatch.area, shadow))
 
 
 def _rounded_skin(

@@ -1,43 +1,79 @@
-"""A garment of a dark and a light cloth, whose seam runs on through what was hidden."""
+"""A garment of two cloths, whose seam runs on through what was hidden."""
 
 from functools import reduce
 
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import grown, opened, spread_along, touching
+from wearwhere.core.imaging import closed, grown, opened, softened, spread_along, touching
 
 NEAR, RIM, NARROWEST = 20, 7, 2  # working pixels from the gap, twice; from a panel's middle
-APART, LEAST, SOLID = 85, 0.08, 0.8  # levels; two shares
-STRAIGHT = 1.3  # times as far as a seam runs one way as the other
+APART, OTHER_HUE = 85, 0.45  # levels; a difference of log colour ratios
+LEAST, MINOR, SOLID = 0.08, 0.4, 0.8  # shares
+STRAIGHT, BUSY = 1.3, 0.05  # times as far as a seam runs one way as the other; seam to area
+ONWARD = 4  # times as far as a seam is carried along as across
 
 
 def panels(
     colours: np.ndarray, missing: np.ndarray, donors: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The masks `missing` and `donors` for each cloth. Blended, the two would be a grey smear."""
-    value, near = reduce(cv2.max, cv2.split(colours)), donors & grown(missing, NEAR)
-    if np.count_nonzero(near) < NEAR**2:
-        return [(missing, donors)]
+    """For each cloth: its part of `missing`, and the mask of what looks like it.
+
+    Blended, two would be a grey smear.
+    """
+    near = donors & grown(missing, NEAR)
+    if np.count_nonzero(near) >= NEAR**2:
+        if found := _two_in(reduce(cv2.max, cv2.split(colours)), missing, near, stripes=True):
+            return found
+        if found := _two_in(_hue(colours, near), missing, near, stripes=False):
+            return found
+    return [(missing, np.ones_like(donors))]
+
+
+def _hue(colours: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """(H, W) uint8: along the line on which those `near` differ most, scaled as a value is."""
+    logs = cv2.log(cv2.blur(colours, (3, 3)) + np.float32(30))
+    hues = cv2.transform(logs, np.array([[1.0, 0, -1], [-0.58, 1.16, -0.58]]))
+    mean, axes = cv2.PCACompute(hues[near], np.empty(0), maxComponents=1)
+    # The folds of a vivid cloth differ in hue too.
+    apart = max(OTHER_HUE, 0.8 * float(np.linalg.norm(mean)))
+    return ((hues - mean) @ axes[0] * (APART / apart) + 128).clip(0, 255).astype(np.uint8)
+
+
+def _two_in(
+    value: np.ndarray, missing: np.ndarray, near: np.ndarray, stripes: bool
+) -> list[tuple[np.ndarray, np.ndarray]]:
     light = value > cv2.threshold(value[near], 0, 1, cv2.THRESH_OTSU)[0]
-    sides = [donors & light, donors & ~light]
-    solid = [opened(side, NARROWEST) & near for side in sides]
+    sides = [near & light, near & ~light]
+    solid = [opened(side, NARROWEST) for side in sides]
     if any(
-        core.sum() < max(LEAST * near.sum(), SOLID * (side & near).sum())
+        core.sum() < max(LEAST * near.sum(), SOLID * side.sum())
         for core, side in zip(solid, sides, strict=True)
     ) or (value[solid[0]].mean() - value[solid[1]].mean() < APART):
-        return [(missing, donors)]
+        return []
+    inner = grown(near, -1)
     seams = [
-        np.count_nonzero(np.diff(light, axis=axis) & np.delete(near, 0, axis)) for axis in (0, 1)
+        np.count_nonzero(np.diff(light, axis=axis) & np.delete(inner, 0, axis)) for axis in (0, 1)
     ]
-    if max(seams) < STRAIGHT * min(seams):  # they are the flowers of a large print
-        return [(missing, donors)]
+    straight = max(seams) > STRAIGHT * min(seams)
+    if sum(seams) > BUSY * near.sum() and not (straight and stripes):  # they are a print's colours
+        return []
     rim = grown(missing, RIM)
-    if min(np.count_nonzero(core & rim) for core in solid) < LEAST * np.count_nonzero(donors & rim):
-        return [(missing, donors)]  # one of them is a print nearby
-    lighter = spread_along(
-        light.view(np.uint8), (solid[0] | solid[1]) & rim, int(seams[0] > seams[1])
-    )
-    lighter = cv2.medianBlur(lighter, 9).view(bool) & touching(rim, solid[0])
-    lighter |= ~touching(rim, solid[1])
-    return [(missing & own, side) for own, side in zip((lighter, ~lighter), sides, strict=True)]
+    shares = [np.count_nonzero(core & rim) for core in solid]
+    if min(shares) < LEAST * np.count_nonzero(near & rim):  # one of them is a print nearby
+        return [(missing, light == (shares[0] > shares[1]))]
+    lighter = _carried(light, (solid[0] | solid[1]) & rim, straight and seams[0] > seams[1])
+    lighter = lighter & touching(rim, solid[0]) | ~touching(rim, solid[1])
+    for core, other, own in zip(solid, solid[::-1], (True, False), strict=True):
+        if (
+            not straight and core.sum() < MINOR * other.sum()
+        ):  # it may be a motif, which ends somewhere
+            reach = grown(closed(core, NEAR), 2 * RIM)
+            lighter = np.where(softened(reach, RIM) > 0.5, lighter, not own)
+    return [(missing & lighter, light), (missing & ~lighter, ~light)]
+
+
+def _carried(mask: np.ndarray, known: np.ndarray, level: bool) -> np.ndarray:
+    """`mask` beyond `known`, with its border going on smoothly: `level`, or else up and down."""
+    nearest = spread_along(mask.view(np.uint8), known, int(level), ONWARD)
+    return softened(nearest, RIM) > 0.5
