@@ -31,6 +31,7 @@ BAG_CHANCES = (0.08, 0.2)
 UPPER_ARMS = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)
 TIGHTS = (Label.LEGS, Label.BOTTOM)
 SAME_WAIST, PRINT, OFF_BODY, SLIVER = 0.05, 0.12, 0.06, 0.016  # metres
+SAME_TIGHTS = 0.35  # a log ratio of colours
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 
 
@@ -154,18 +155,31 @@ def carried_coat_as_bag(figure: Figure) -> Figure:
 
 
 def with_sheer_tights(figure: Figure) -> Figure:
-    """For a source. They are labelled now as legs, now as cloth: slivers go with the rest."""
+    """For a source. They are labelled now as legs, now as cloth.
+
+    Dark ones are cloth throughout. Otherwise slivers go with the rest.
+    """
     width, (legs, cloth) = SLIVER * figure.metre, (figure.labels == each for each in TIGHTS)
     if not legs.any() or not cloth.any():
         return figure
 
+    on_shins = among(figure.raster.parts, SHIN_PARTS) & among(figure.parts, SHIN_PARTS)
+    face = figure.labels == Label.FACE
+    if face.any() and min((legs & on_shins).sum(), (cloth & on_shins).sum()) > width**2:
+        bare, worn, skin = (
+            np.log(np.median(figure.pixels[mask], axis=0) + 16)
+            for mask in (legs & on_shins, cloth & on_shins, face)
+        )
+        if np.abs(bare - worn).max() < SAME_TIGHTS < (skin - bare).mean():
+            return figure.absorbing(legs & on_legs(figure.parts), cloth)
+
     def slivers(own: np.ndarray, beside: np.ndarray) -> np.ndarray:
         return own & ~grown(opened(own, width), width) & grown(opened(beside, width), 2 * width)
 
-    on_shins = slivers(cloth, legs) & among(figure.parts, SHIN_PARTS)
+    streaks = slivers(cloth, legs) & among(figure.parts, SHIN_PARTS)
     holes = slivers(legs, cloth)
     holes &= ~touching(holes, grown(figure.labels == Label.SHOES, 1))  # that is an ankle
-    return figure.absorbing(on_shins, legs).absorbing(holes, cloth)
+    return figure.absorbing(streaks, legs).absorbing(holes, cloth)
 
 
 def with_whole_boots(figure: Figure) -> Figure:

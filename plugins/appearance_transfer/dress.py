@@ -16,7 +16,9 @@ from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_col
 from wearwhere.plugins.appearance_transfer.layers import Cutter
 from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
 from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
+from wearwhere.plugins.appearance_transfer.shoulders import with_shoulder_straps
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,7 @@ def dress(
         index = proposed.on(target.window)
         if cut == "source":  # the target's own lines are real ones
             index = with_clean_lines(index, target, moved, warp)
+            index = with_shoulder_straps(index, Pattern.of(context, target).skeleton, moved, warp)
         return keep_covered(index, target, source if Label.FACE in moved else target)
 
     index = context.together(lay_out, lambda: cloth_and_flesh(context, source, target, moved))[0]

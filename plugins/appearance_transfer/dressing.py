@@ -115,6 +115,8 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
     mesh = core | (grown(drawn, -PADDING * metre) & (gap < 0.02 * metre))
     mesh &= (along > -0.03 * metre) & (along < bone.length + 0.04 * metre)
     wrist = (piece.labels == Label.HANDS) & (along < bone.length + 0.05 * metre) & replaced
+    if np.count_nonzero(piece.labels == Label.SKIN) < (2 * WRIST * metre) ** 2:
+        wrist &= grown(figure.labels[area] == Label.HANDS, WRIST * metre)  # else it is a blot
     theirs = among(piece.labels, BARE) | wrist
     theirs &= replaced | ((figure.labels[area] == 0) & grown(replaced, STRAY * metre))
 

@@ -64,11 +64,12 @@ def synthesise(
 ) -> Painting:
     labels, metre = layout.on(target.window), target.metre
     kept, bare = target.kept_in(labels, moved), among(labels, BARE)
-    painting, (body, overlaps) = context.together(
+    overlaps = Overlaps(target, warp, labels, (labels > 0) & ~kept)
+    painting, body = context.together(
         lambda: laid(
             context, source, target, warp, layout, moved, body_colours, window, seed, whole=False
         ),
-        lambda: (body_planes(target), Overlaps(target, warp, labels, (labels > 0) & ~kept)),
+        lambda: body_planes(target),
     )
     # Another person's skin has their marks, their light, and scraps of their outfit. It is redrawn.
     bared = bare & ~kept & (Label.SKIN not in moved)

@@ -62,7 +62,7 @@ def _two_in(
     shares = [np.count_nonzero(core & rim) for core in solid]
     if min(shares) < LEAST * np.count_nonzero(near & rim):  # one of them is a print nearby
         return [(missing, light == (shares[0] > shares[1]))]
-    lighter = _carried(light, (solid[0] | solid[1]) & rim, straight and seams[0] > seams[1])
+    lighter = _carried(light, (solid[0] | solid[1]) & rim, bool(straight and seams[0] > seams[1]))
     lighter = lighter & touching(rim, solid[0]) | ~touching(rim, solid[1])
     for core, other, own in zip(solid, solid[::-1], (True, False), strict=True):
         if (

@@ -37,7 +37,7 @@ RANK[_WORN] = np.arange(1, len(_WORN) + 1)
 LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 _BESIDE: dict[Section, tuple[Section, ...]] = {s: (Section.TRUNK,) for arm in ARMS for s in arm}
 _BESIDE[Section.TRUNK] = (*ARMS[0], *ARMS[1])
-STEPS_A_BONE = 14
+STEPS_A_BONE, BARE_STEPS = 14, 4
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
 STROKE = 0.02  # metres
 INK = 45  # levels by which a stroke stands out
@@ -205,7 +205,11 @@ class Pattern:
         seen = counts > 0.2 * counts.max()
         if not seen.any():
             return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
-        return spread_nearest(profile[None], seen[None]).reshape(2, -1)
+        worn = spread_nearest(profile[None], seen[None]).reshape(2, -1)
+        if is_arm:  # below a bare stretch of forearm, cloth is the body's, seen around it
+            bare = np.cumsum((worn[1] == Label.SKIN) & seen[STEPS_A_BONE:])
+            worn[1, bare >= BARE_STEPS] = Label.SKIN
+        return worn
 
     def _likely_on(self, is_arm: bool, lifted: frozenset[Label]) -> Label:
         """For a limb that does not show at all."""

@@ -24,6 +24,7 @@ from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import assign_sections
 from wearwhere.plugins.appearance_transfer.straps import with_straps
 from wearwhere.plugins.appearance_transfer.trinkets import (
+    CHEST,
     with_hem_shadows,
     with_shaded_legs,
     with_trimmings,
@@ -49,6 +50,7 @@ LOW_HEM = 0.08  # in trunk lengths below the hip joints
 AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 HEAD_SHOT = 0.02  # square metres of the trunk in view
 SAME_LENGTH, SAME_SHOE, SAME_BULK = 0.14, 0.035, 0.06  # of a limb, twice; of the clothes' area
+SAME_NECKLINE = 0.006  # square metres
 
 
 def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
@@ -121,8 +123,16 @@ def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:
     kinds = sorted(moved & (GARMENTS | {Label.SHOES}) - {Label.BELT})
     if not kinds or abs(_looseness(source, kinds) - _looseness(target, kinds)) > SAME_BULK:
         return False  # to the labels, a cape is a coat
+    if Label.TOP in kinds and abs(_neckline(source) - _neckline(target)) > SAME_NECKLINE:
+        return False
     limits = np.where(np.equal(kinds, Label.SHOES), SAME_SHOE, SAME_LENGTH)
     return bool((np.abs(_coverage(source, kinds) - _coverage(target, kinds)) < limits).all())
+
+
+def _neckline(figure: Figure) -> float:
+    """Square metres of the neck and chest that are bare."""
+    bare = (figure.labels == Label.SKIN) & among(figure.raster.parts, CHEST)
+    return float(np.count_nonzero(bare) / figure.metre**2)
 
 
 def _looseness(figure: Figure, kinds: list[Label]) -> float:
