@@ -10,7 +10,7 @@ from wearwhere.core.imaging import Photo, Window, grown, intersect_boxes
 MOST_BLUR, MOST_GRAIN = 0.004, 8.0  # metres; levels
 CRISP = 0.5  # pixels: the least width of a resampled edge
 CALMEST = 3.0  # that measure, on a plain grey with noise of one level
-SHARPENING = 0.9
+SHARPENING, OVERSHOOT = 1.8, 0.4
 SAMPLE = 320  # full-size pixels a side, on which they are judged
 
 
@@ -49,8 +49,9 @@ def texture_around(
     width = np.sqrt(max((coarse**2 - ratio * fine**2) / (ratio - 1), 0))
     # Grain is what is left in the calmest places, on anyone or not. A knit or a print is not.
     bumps = cv2.blur(np.abs(cv2.Laplacian(grey, -1)), (7, 7))
-    calm = bumps[np.abs(cv2.blur(grey, (7, 7)) - 135) < 105]
-    grain = np.percentile(calm, 12) / CALMEST if len(calm) else 0
+    exposed = np.abs(cv2.blur(grey, (7, 7)) - 135) < 105
+    places = (bumps[where] for where in (exposed, exposed & mask) if where.any())
+    grain = min((np.percentile(each, 12) for each in places), default=0) / CALMEST
     return Texture(float(width), float(grain))
 
 
@@ -66,17 +67,26 @@ def lacking(has: Texture, wanted: Texture, clearly: float, metre: float, amount:
     blur = blur if blur > 0.3 else 0
     left = has.grain / (1 + 4 * blur**2)
     excess = np.sqrt(max(has.blur**2 - (clearly * max(wanted.blur, CRISP)) ** 2, 0))
-    blur -= strength * min(excess, MOST_BLUR * metre) * (excess > CRISP)
+    blur -= strength * min(excess, max(MOST_BLUR * metre, CRISP)) * (excess > 0.6 * CRISP)
     grain = strength * min(np.sqrt(max(wanted.grain**2 - (clearly * left) ** 2, 0)), MOST_GRAIN)
     return Texture(float(blur), float(grain) if grain > 0.5 else 0)
 
 
+def _sharpened(pixels: np.ndarray, blur: float) -> np.ndarray:
+    """Edges are made steeper, but stay within the colours around them, so that no halo shows."""
+    blurred = cv2.GaussianBlur(pixels, (0, 0), max(blur, 1.4 * CRISP))
+    sharper = cv2.addWeighted(pixels, 1 + SHARPENING, blurred, -SHARPENING, 0)
+    around = np.ones((2 * max(round(blur), 1) + 1,) * 2)
+    held = cv2.min(cv2.max(sharper, cv2.erode(pixels, around)), cv2.dilate(pixels, around))
+    return cv2.addWeighted(held, 1 - OVERSHOOT, sharper, OVERSHOOT, 0)
+
+
 def with_texture(pixels: np.ndarray, added: Texture, seed: int) -> np.ndarray:
     """`pixels` (H, W, 3) uint8, or an alpha (H, W), which takes no grain."""
-    if added.blur:
-        blurred = cv2.GaussianBlur(pixels, (0, 0), abs(added.blur))
-        sharper = cv2.addWeighted(pixels, 1 + SHARPENING, blurred, -SHARPENING, 0)
-        pixels = blurred if added.blur > 0 else sharper
+    if added.blur > 0:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), added.blur)
+    elif added.blur:
+        pixels = _sharpened(pixels, -added.blur)
     if added.grain and pixels.ndim == 3:
         noise = np.random.default_rng(seed).standard_normal(pixels.shape[:2], np.float32)
         pixels = cv2.add(pixels, cv2.merge([added.grain * noise] * 3), dtype=cv2.CV_8U)

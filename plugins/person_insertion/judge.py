@@ -130,7 +130,7 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         + 40 * share(points[..., 1] < 0, body.head)
         + 12 * share(sideways, body.head)
         + 6 * share(cramped, body.head),
-        "hidden": 4 * share(~shows, body.bust) ** 2 + 2 * share(sideways, body.bust),
+        "hidden": 4 * share(~shows, body.bust) ** 2 + 3 * share(sideways, body.bust),
         "covering": 6 * area(shows & (owners > 0))
         + (blocking * (1 + 14 * lead.clip(0, 1))).sum(axis=1)
         + 2.5 * body.holds(places.back(group.air)).any(axis=1),
@@ -143,8 +143,11 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         ) ** 2
         inward = np.tanh((group.necks[:, 0] - necks[:, :1]) / metres[:, None] / APART).mean(axis=1)
         faults["away"] = 2 * (-body.gaze * inward - GLANCE).clip(0)
-        in_a_seat = group.at(group.seats, points) > grounds[:, None]
-        faults["furniture"] = 12 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
+        # Whoever is behind a sitter is not in front of the seat, wherever their feet seem to be.
+        sitters = np.flatnonzero([stature.on_a_seat for stature in group.statures]) + 1
+        clear = grounds * ~(behind & np.isin(owners, sitters)).any(axis=1)
+        in_a_seat = group.at(group.seats, points) > clear[:, None]
+        faults["furniture"] = 20 * area(shows & (at_table | in_a_seat)) + 3 * area(at_table)
         standing = (3 * share(shows, body.soles)).clip(0, 1)
         faults["ground"] = np.where(
             kneeling,
@@ -184,5 +187,5 @@ def _off_the_ground(
         unlike = (differences.min(axis=2).mean(axis=1) / 14).clip(0, 3)
     misses = np.abs(grounds[:, None] - grounds_beside(group, metres)) / metres[:, None]
     gaps = np.abs(group.necks[:, 0] - necks[:, :1]) / metres[:, None]
-    sunk = (1.5 * np.log1p((misses / 0.14) ** 2) + 0.5 * (gaps - APART).clip(0)).min(axis=1)
+    sunk = (2.2 * np.log1p((misses / 0.14) ** 2) + 0.5 * (gaps - APART).clip(0)).min(axis=1)
     return standing * (np.minimum(floating**2, 12) + unlike) + (1 - standing) * sunk
