@@ -39,6 +39,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
     seam_gain,
     skin_tone,
     tamed,
+    upper_tone,
     with_detail,
 )
 
@@ -87,12 +88,15 @@ def synthesise(
     guess = continued(laid_colours, hole & ~skin, real, labels, body_colours, arms)
     tone = skin_tone(source if Label.SKIN in moved else target)
     unseen = painting.invented & skin
-    guess[unseen] = body_colours[unseen] if tone is None else tone.clip(0, 255)
+    upper = tone if Label.SKIN in moved else upper_tone(source, target)
+    tones = None if tone is None or upper is None else np.array([upper, tone]).clip(0, 255)
+    legs = (labels == Label.LEGS).view(np.uint8)
+    guess[unseen] = body_colours[unseen] if tones is None else tones[legs[unseen]]
     seam = grown(bared, SEAM * metre) & grown(kept & skin, SEAM * metre) & redrawn
-    if tone is not None and bared.any():
+    if tones is not None and bared.any():
         area = area_around(bared, CONTEXT * metre)
         own = (kept & skin)[area]
-        guess[area] = _joined(guess[area], bared[area], own, seam[area], tone, metre)
+        guess[area] = _joined(guess[area], bared[area], own, seam[area], tones[legs[bared]], metre)
     area = area_around(hole, CONTEXT * metre)
     drawn = _drawn(describe(guess[area], hole[area], labels[area], body[area]), metre)
     cloth = (hole & ~skin)[area]
@@ -122,7 +126,10 @@ def _joined(
     tone: np.ndarray,
     metre: float,
 ) -> np.ndarray:
-    """`colours` with the `bared` skin in a mild light, and running smoothly into the `own`."""
+    """`colours` with the `bared` skin in a mild light, and running smoothly into the `own`.
+
+    `tone` (N, 3) is the colour for each bared pixel.
+    """
     colours = colours.copy()
     colours[bared] = tamed(colours[bared], tone)
     gain = seam_gain(colours, bared & ~seam, colours, own & ~seam, metre)

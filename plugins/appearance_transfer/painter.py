@@ -30,6 +30,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
     roundness,
     seam_gain,
     skin_tone,
+    upper_tone,
 )
 
 
@@ -89,6 +90,7 @@ class _Painter:
         self._tones = skin_tone(source), skin_tone(target)
         # Legs and arms each have one tone, or it would change at every joint.
         self._halves = [skin_tone(source, own) for own in (ALL_SKIN - {Label.LEGS}, {Label.LEGS})]
+        self._upper = upper_tone(source, target)
         self.canvas = Canvas(target.photo.pixels[window.slices].copy(), window, target.window)
         self.alpha = crisp_alpha(self._new, target.window, window)
         self.holes = self._new.copy()
@@ -132,6 +134,7 @@ class _Painter:
     def _read(self, swatch: Swatch) -> tuple[np.ndarray, np.ndarray]:
         """Its colours and its real edge's alpha, at full size."""
         canvas, (theirs, ours) = self.canvas, self._tones
+        ours = self._upper if swatch.section < Section.LEFT_THIGH else ours
         colours = swatch.lifted.colours_at(canvas.enlarged(swatch.area, swatch.field))
         if swatch.material in (Label.SKIN, Label.SHOES) and Label.SKIN not in self._moved:
             own = self._halves[swatch.section >= Section.LEFT_THIGH]

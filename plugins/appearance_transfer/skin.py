@@ -7,12 +7,13 @@ import numpy as np
 
 from wearwhere.core.imaging import LUMA, distance_to, grown, mean_nearby, spread_smoothly
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import ALL_SKIN, Label, among
+from wearwhere.hooks.labels import ALL_SKIN, ARM_PARTS, Label, among
 
 FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to the sky
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
 MOST_GLARE, MOST_SHADE, MOST_TINT, MOST_DETAIL = 0.2, 0.5, 0.05, 0.06  # as log gains
 SKIN_HUES, SKIN_SHADES, MOSTLY = 0.13, 0.35, 0.5  # log ratios within a foot; a share of a shoe
+ARM_LIGHT = 0.2  # a log gain
 LIMB_RADIUS = 0.04  # metres
 SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
@@ -27,6 +28,25 @@ def skin_tone(
         return None
     on_face = (figure.labels[skin] == Label.FACE).mean()
     return typical_colour(figure.pixels[skin]) * FACE_TO_LIMB**on_face
+
+
+def upper_tone(source: Figure, target: Figure) -> np.ndarray | None:
+    """The target's tone (3,) for the skin that the source's clothes bare above the waist.
+
+    Arms are out of the shade of hair and brows, and most often lighter than a face or legs.
+    """
+    tone = skin_tone(target)
+    bare = source.labels == Label.SKIN
+    if tone is None or not bare.any():
+        return tone
+    own = grown(
+        among(target.labels, (Label.SKIN, Label.HANDS)) & among(target.parts, ARM_PARTS), -2
+    )
+    evidence = own.sum() / (own.sum() + (LIMB_RADIUS * 2 * target.metre) ** 2)
+    seen = np.log(LUMA @ typical_colour(target.pixels[own]) / (LUMA @ tone)) if own.any() else 0
+    lift = np.clip(ARM_LIGHT + evidence * (seen - ARM_LIGHT), 0, 1.5 * ARM_LIGHT)
+    lift = min(lift, np.log(255 / tone.max()) / 2)
+    return tone * np.exp(lift * among(source.parts[bare], ARM_PARTS).mean())
 
 
 def typical_colour(colours: np.ndarray) -> np.ndarray:
