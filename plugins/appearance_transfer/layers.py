@@ -14,6 +14,7 @@ from wearwhere.core.imaging import (
     grown,
     opened,
     spread_nearest,
+    steepened,
     without_specks,
 )
 from wearwhere.hooks.backdrop import background_layers
@@ -46,6 +47,7 @@ SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 TUCK, STRANDS = 3, 6  # working pixels that a kept thing's real edge may lie in or past its label
 SPECK = 0.02  # metres
+SOFTENED = 2.0  # matting and warping blur an edge about as enlarging this many times would
 
 
 class Cutter:
@@ -105,7 +107,8 @@ class Cutter:
         bare = among(self._layout, BARE)
         tucked = grown(new & bare, SEAM * self._target.metre + 2) & bare & kept
         tucked |= grown(new & self._taken_off, TUCK) & self._rims & (kept | self._target.others)
-        alpha = painting.outline(new, grid) * grid.carry(grown(new, OVERHANG), window, extend=True)
+        alpha = steepened(painting.outline(new, grid), SOFTENED)
+        alpha *= grid.carry(grown(new, OVERHANG), window, extend=True)
         alpha = cv2.max(alpha, crisp_alpha(tucked | (grown(tucked, 3) & new), grid, window))
         alpha *= self._free
         # The layers share one painting, so hard borders between them show no seam.

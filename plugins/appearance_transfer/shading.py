@@ -10,7 +10,7 @@ from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 ON_TOP = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR, Label.HANDS, Label.BAG})
 # Each is how dark it gets, then its softness and its drop in metres.
-UNDER_HEM, UNDER_THING, UNDER_SOLE = (0.75, 0.012, 0.008), (0.6, 0.011, 0.006), (1.0, 0.006, 0.005)
+UNDER_HEM, UNDER_THING, UNDER_SOLE = (0.75, 0.012, 0.008), (0.6, 0.011, 0.006), (0.85, 0.008, 0.005)
 UNDER_TOP = (0.65, 0.008, 0.007)
 UNSEEN = 0.03  # a fainter shadow would change pixels for nothing
 SOLE_REACH = 0.016  # metres
