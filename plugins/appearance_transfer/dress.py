@@ -8,16 +8,18 @@ import numpy as np
 from wearwhere.core import Context
 from wearwhere.core.imaging import Layer, Window, grown, intersect_boxes, spread_nearest
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
+from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Face
 from wearwhere.plugins.appearance_transfer.body_colours import transfer_body_colours
+from wearwhere.plugins.appearance_transfer.face import in_own_outline, moves_alone
+from wearwhere.plugins.appearance_transfer.hairline import with_hairline
 from wearwhere.plugins.appearance_transfer.layers import Cutter
 from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
-from wearwhere.plugins.appearance_transfer.sections import ON_HEAD
 from wearwhere.plugins.appearance_transfer.shoulders import with_shoulder_straps
 
 
@@ -55,6 +57,8 @@ def dress(
         if cut == "source":  # the target's own lines are real ones
             index = with_clean_lines(index, target, moved, warp)
             index = with_shoulder_straps(index, Pattern.of(context, target).skeleton, moved, warp)
+        index = with_hairline(index, target, moved, warp)
+        index = in_own_outline(index, target) if moves_alone(moved) else index
         return keep_covered(index, target, source if Label.FACE in moved else target)
 
     index = context.together(lay_out, lambda: cloth_and_flesh(context, source, target, moved))[0]
@@ -66,7 +70,8 @@ def dress(
         inputs = {"warp": warp, "layout": layout, "moved": moved, "body_colours": body_colours}
         painting: Painting = context.call("synthesise", **pair, **inputs, window=window, seed=seed)
         # The target's own skin tone and clothes are in the target's light already.
-        cloth = cutter.new & among(index, moved if Label.SKIN in moved else moved - ALL_SKIN)
+        own = ALL_SKIN | {Label.FACE} if moves_alone(moved) else ALL_SKIN
+        cloth = cutter.new & among(index, moved if Label.SKIN in moved else moved - own)
         if harmonize == 0 or not cloth.any():
             return painting
         cloth = spread_nearest(cloth, cutter.new) & grown(cutter.new, 6)

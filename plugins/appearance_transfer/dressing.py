@@ -41,7 +41,7 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     old, own = figure.labels[area], pattern.sections[area] == section
     replaced = among(old, moved - ALL_SKIN)
     bare = own & among(old, BARE) & (section not in FEET)
-    flesh = _flesh(pattern, piece, bare, replaced)
+    flesh = _flesh(pattern, piece, bare, replaced, moved)
     reach = REACH * figure.metre
     theirs = _stretched(piece.labels, bare | flesh, reach)
     ours = np.zeros_like(old)
@@ -96,7 +96,9 @@ def _stretched(labels: np.ndarray, body: np.ndarray, reach: float) -> np.ndarray
     return np.where(body & (distance < reach), labels.take(nearest), labels)
 
 
-def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarray) -> np.ndarray:
+def _flesh(
+    pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarray, moved: frozenset[Label]
+) -> np.ndarray:
     """Where the section's body lies under the clothes that are `replaced`.
 
     Each cross-section of a limb has one outline: the target's where it is `bare`, or else the
@@ -126,9 +128,10 @@ def _flesh(pattern: Pattern, piece: Piece, bare: np.ndarray, replaced: np.ndarra
         return np.bincount(steps[mask], minlength=steps.max() + 1).take(steps)
 
     own = width(bare) > 2 * width(mesh & replaced)
-    given = width(piece.labels > 0) > MOST_OF * width(mesh)
+    brought = among(piece.labels, moved | ALL_SKIN)
+    given = width(brought) > MOST_OF * width(mesh)
     if section in SHINS:  # it is bent to meet the shoe, away from where the mesh has it
-        given |= np.count_nonzero(piece.labels) > 0.5 * mesh.sum()
+        given |= brought.sum() > 0.5 * mesh.sum()
     elif section < Section.LEFT_THIGH:  # the source's trunk often hides half an arm's width
         given &= ~core
     flesh = ~own & (theirs | (mesh & replaced & ~given))

@@ -14,6 +14,7 @@ from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG
 from wearwhere.plugins.appearance_transfer.folds import folds
 from wearwhere.plugins.appearance_transfer.panels import panels
 
+FLESH = ALL_SKIN | {Label.FACE}  # never quilted, or a forehead would get eyes
 BLOCK_RADII = (5, 2)  # the smaller serves where little of a garment shows
 LEVEL = 0.7  # stripes, hems and light all run across a garment
 DONOR_REACH, LEAST_DONORS, MOTIF = 50, 100, 20  # working pixels
@@ -59,7 +60,7 @@ def invent(
     seed: int,
 ) -> None:
     """Paint `hole`. Skin is the `guess` itself, and cloth follows it as far as `trust`, 0 to 1."""
-    skin = hole & among(labels, ALL_SKIN)
+    skin = hole & among(labels, FLESH)
     for area, missing, beside, donors in _gaps(guess, hole & ~skin, real, labels, arms):
         reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
         blurred = grown((hole & ~skin)[area] & ~missing, 3)  # with the next cloth, in the guess
@@ -86,7 +87,7 @@ def invent(
         )
     if skin.any():
         area = area_around(skin, 2 * OVERHANG)
-        colours = spread_nearest(guess[area], among(labels[area], ALL_SKIN))
+        colours = spread_nearest(guess[area], among(labels[area], FLESH))
         canvas.lay_skin(area, canvas.enlarged(area, colours), skin[area])
 
 

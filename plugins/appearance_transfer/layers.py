@@ -19,6 +19,7 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.figures import Figure, Painting
+from wearwhere.hooks.heads import WORN_ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, BARE, Label, Labels, among
 from wearwhere.hooks.people import Face
 from wearwhere.hooks.synthesis import unfringed
@@ -160,7 +161,8 @@ class Cutter:
         """At full size: all but the face and the neighbours, which no soft edge may touch."""
         target, window, face = self._target, self._window, self._face
         own = target.others & (grown(target.others, -2) | ~self._rims)
-        own |= self.kept & (target.labels == Label.FACE)
+        strands = grown(self.new & among(self._layout, WORN_ON_HEAD), OVERHANG)
+        own |= self.kept & (target.labels == Label.FACE) & ~strands
         sealed = target.window.carry(own, window).astype(np.uint8)
         if face is not None and len(face.hull):
             cv2.fillConvexPoly(sealed, window.from_photo(face.hull).round().astype(np.int32), 1)

@@ -16,12 +16,14 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure, Section, Warp
+from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, SLEEVED, Label, Labels, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET
 from wearwhere.plugins.appearance_transfer.dressing import dress_section
+from wearwhere.plugins.appearance_transfer.legs import with_whole_legs
 from wearwhere.plugins.appearance_transfer.lines import real_lines
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
-from wearwhere.plugins.appearance_transfer.sections import LOWER, ON_HEAD
+from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
@@ -38,7 +40,9 @@ def warp_layout(
     old = target.labels
     on_top = among(old, HELD | ON_HEAD) & ~among(old, moved - {Label.HANDS})
     layout, arms = _stacked(context, pattern, warp, moved)
-    if cut == "target":
+    if cut == "source":
+        layout = with_whole_legs(layout, pattern, moved)
+    else:
         layout = _in_old_outline(layout, warp, old, moved)
     at_shoes = grown(layout == Label.SHOES, AT_SHOES * target.metre) & ~among(old, BARE)
     layout = np.where(at_shoes, layout, _tidied(layout, target, moved, real_lines(warp, target)))

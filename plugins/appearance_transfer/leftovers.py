@@ -7,7 +7,7 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.lookalikes import lookalikes, shadows, wisps
 
-REACH, HEELS, CHINK, LOW_HEM = 0.05, 0.018, 0.02, 0.08  # metres
+REACH, HEELS, STRANDS, CHINK, LOW_HEM = 0.05, 0.018, 0.035, 0.02, 0.08  # metres
 
 
 def leftovers(target: Figure, kept: np.ndarray, taken_off: np.ndarray) -> np.ndarray:
@@ -17,6 +17,7 @@ def leftovers(target: Figure, kept: np.ndarray, taken_off: np.ndarray) -> np.nda
     # Thin heels and straps escape the labels, and so do the edges of a chink between the legs.
     found = grown(taken_off & (labels == Label.SHOES), HEELS * metre)
     found |= closed(taken_off & among(labels, (Label.BOTTOM, Label.SHOES)), CHINK * metre)
+    found |= grown(taken_off & (labels == Label.HAIR), STRANDS * metre)
     found |= lookalikes(pixels, (labels > 0) & ~kept, scenery, reach)
     marks = grown(wisps(pixels, taken_off, scenery, 2 * reach), 2) & scenery
     found |= marks & ~touching(marks, grown(kept, 6))  # that is a lead in hand, or a stray hair

@@ -9,6 +9,7 @@ import numpy as np
 from wearwhere.core import Context
 from wearwhere.core.imaging import Photo, Window, crisped, grow_box, steepened
 from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.heads import WORN_ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, IndexMap, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.synthesis import doubled_toward, unfringed
@@ -74,6 +75,8 @@ def cloth_and_flesh(
         return Lifted(cut_out, zoom, IndexMap(behind.view(np.uint8), source.window))
 
     cloth = frozenset(Label) - ALL_SKIN - (GARMENTS - moved)
+    if moved & WORN_ON_HEAD and Label.FACE not in moved:
+        cloth -= {Label.FACE}
     return context.memo(
         (__name__, source, moved, zoom),
         lambda: (lift(cloth, moved), lift(ALL_SKIN | {Label.FACE}, ALL_SKIN)),

@@ -1,12 +1,11 @@
 """The warps of limbs and the head, and which of the source's two limbs each one uses."""
 
-import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, area_of, box_around, grown, transform_points
-from wearwhere.hooks.figures import Piece, Section
-from wearwhere.hooks.labels import ARM_PARTS, SLEEVED, Label, Part, among
-from wearwhere.hooks.people import Joint
+from wearwhere.core.imaging import area_grid, area_of, box_around, grown
+from wearwhere.hooks.figures import Figure, Piece, Section
+from wearwhere.hooks.heads import HeadMap
+from wearwhere.hooks.labels import ARM_PARTS, SLEEVED, Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, CROTCH, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
 from wearwhere.plugins.appearance_transfer.hands import hand_shown
@@ -16,7 +15,6 @@ Pair = tuple[Section, Section]
 OWN_SIDE = 0.22  # how much better the other limb must be to stand in for one that shows well
 UNBENDING = 0.5  # a bent sleeve is creased, and keeps a kink when it is straightened
 ALIKE = 0.88  # the cosine between two arms that hang much the same way
-MOST_TILT = 20  # degrees: long hair hangs down however the head leans
 MOST_PULL, LOOSE = 0.06, 0.045  # metres
 CARRYING, A_HAND = 1.2, 0.3
 STRAIGHT = 0.65  # the cosine of the sharpest bend that one smooth map can follow
@@ -109,17 +107,7 @@ def joined_to_trunk(
     return blended(trunk, limb, lambda points: ramp(bone.coordinates(points)[0], 0, 0.2 * metre))
 
 
-def head_map(source: Skeleton, target: Skeleton) -> Map:
-    """A similarity: a head that is squeezed or sheared is somebody else's."""
-    centres, sizes, tilts = [], [], []
-    for skeleton in (target, source):
-        figure, fit = skeleton.figure, skeleton.figure.fit
-        skull = fit.surface.parts == Part.HEAD
-        centres.append(figure.project(fit.keypoints[Joint.LEFT_EYE : Joint.RIGHT_EAR + 1].mean(0)))
-        sizes.append(np.sqrt(fit.vertices[skull].var(axis=0).sum()) * figure.metre)
-        at_rest = np.column_stack([fit.surface.rest[skull], np.ones(skull.sum())])
-        tilts.append(np.arctan2(*np.linalg.lstsq(at_rest, skeleton.points[skull])[0][1]))
-    turn = np.clip(np.degrees(tilts[1] - tilts[0]), -MOST_TILT, MOST_TILT)
-    linear = cv2.getRotationMatrix2D((0, 0), turn, sizes[1] / sizes[0])[:, :2]
-    matrix = np.column_stack([linear, centres[1] - linear @ centres[0]])
-    return lambda points: transform_points(matrix, points)
+def head_map(source: Figure, target: Figure) -> Map:
+    """A hat is never mirrored, since it may have lettering."""
+    head = HeadMap.between(source.fit, target.fit, may_mirror=Label.HEADWEAR not in source.labels)
+    return lambda points: source.window.from_photo(head(target.window.to_photo(points)))

@@ -14,7 +14,7 @@ from wearwhere.core.imaging import (
     touching,
 )
 from wearwhere.hooks.figures import Figure, Warp
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, among, on_legs
 from wearwhere.plugins.appearance_transfer.hems import with_level_hems
 
 TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.25, 0.1, 0.085  # metres
@@ -33,6 +33,7 @@ def with_clean_lines(
 ) -> np.ndarray:
     """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
     layout = _in_one_piece(_without_rags(layout, target, moved), target, moved)
+    layout = _without_loose_bags(layout, target, moved)
     layout = with_level_hems(layout, target, moved, warp)
     smoothed = _smoothed(layout, target, moved, real_lines(warp, target))
     return _without_holes(smoothed, target, moved)
@@ -50,6 +51,18 @@ def _without_rags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
     rags = grown(rags, 2 * THREAD * target.metre) & cloth[area] & (rags | ~solid)
     layout[area][rags] = (target.labels * ~among(target.labels, moved))[area][rags]
     return layout
+
+
+def _without_loose_bags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A bag that hung from a hand which is elsewhere now would float."""
+    if Label.BAG not in moved:
+        return layout
+    bags = layout == Label.BAG
+    parts = target.raster.parts
+    holders = grown((parts > 0) & ~on_legs(parts), GAP / 2 * target.metre)
+    loose = bags & ~touching(bags, holders)
+    beneath = spread_nearest(layout, ~loose) * (parts > 0)
+    return np.where(loose, beneath, layout)
 
 
 def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:

@@ -16,10 +16,12 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.core.imaging.quilt import SMOOTH_TRUST
 from wearwhere.hooks.figures import Figure, Painting, Section, Warp
+from wearwhere.hooks.heads import WORN_ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
+from wearwhere.plugins.appearance_transfer.face import inlay, moves_alone
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.overlaps import Overlaps
@@ -102,6 +104,8 @@ class _Painter:
         cloth, flesh = cloth_and_flesh(context, self._source, target, moved)
         # An edge that drew back from something kept must not uncover the old clothes.
         lower = among(labels, ALL_SKIN | GARMENTS) & ~grown(among(target.labels, moved), 2)
+        if moved & WORN_ON_HEAD:
+            lower |= (labels == Label.FACE) & (target.labels == Label.FACE)
         beneath = ((labels == 0) & ~target.blocked) | (self._kept & lower)
         cut = swatches(context, warp, cloth, flesh, wanted, beneath, target.metre)
         read = dict(zip(cut, context.each(self._read, cut), strict=True))
@@ -115,6 +119,10 @@ class _Painter:
             self.holes[swatch.area] &= ~swatch.mask
         self._retone_hands(own_hands)
         self.holes &= ~own_hands
+        if moves_alone(moved):
+            face = labels == Label.FACE
+            inlay(self.canvas, self._source, target, face & ~self.holes, moved)
+            self.holes &= ~face
 
     def complete(self, warp: Warp, body_colours: np.ndarray, seed: int) -> None:
         canvas, holes, skin, metre = self.canvas, self.holes, self._skin, self._target.metre

@@ -206,6 +206,9 @@ class Pattern:
         if not seen.any():
             return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
         worn = spread_nearest(profile[None], seen[None]).reshape(2, -1)
+        if not is_arm and Label.SHOES in lifted:  # no skirt is tucked into a boot
+            below = np.cumsum(seen[::-1])[::-1].reshape(2, -1) == 0
+            worn[below & (worn != Label.BOTTOM)] = Label.LEGS
         if is_arm:  # below a bare stretch of forearm, cloth is the body's, seen around it
             bare = np.cumsum((worn[1] == Label.SKIN) & seen[STEPS_A_BONE:])
             worn[1, bare >= BARE_STEPS] = Label.SKIN
@@ -225,4 +228,7 @@ class Pattern:
         labels, own = figure.labels[area], self.sections[area] == section
         shown = own & ~among(labels, lifted)
         hidden = own & ~shown & (figure.raster.parts[area] == Part.HEAD)
-        return area, spread_nearest(labels, shown) * ((shown | hidden) & shown.any()), shown
+        beneath = spread_nearest(labels, shown) * ((shown | hidden) & shown.any())
+        beneath *= shown | (labels != Label.HAIR) | (beneath != Label.HEADWEAR)  # it is on top
+        beneath[own & (labels == Label.FACE)] = Label.FACE  # no hair grows under it
+        return area, beneath, shown

@@ -60,7 +60,7 @@ def routes(
     pieces = {piece.section: piece for piece in cut}
     found = [
         Route(Section.TRUNK, pieces[Section.TRUNK], whole or trunk),
-        Route(Section.HEAD, pieces[Section.HEAD], head_map(theirs, ours)),
+        Route(Section.HEAD, pieces[Section.HEAD], head_map(source.figure, target.figure)),
     ]
     for side in (0, 1):
         found += _limb(source, target, pieces, trunk, side)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wearwhere.hooks.figures import Section
+from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import LIMB_OF_PART, SLEEVED, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.strays import part_feet, return_badges, return_cuffs
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
-ON_HEAD = frozenset({Label.HAIR, Label.FACE, Label.HEADWEAR})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.
 SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN, BESIDE_TRUNK = 0.02, 0.17, 0.008
 STEPS = np.linspace(-0.3, 2.1, 25)  # down an arm, in bones

@@ -48,6 +48,8 @@ LEAST_SMALL_AREA = 0.0003  # for jewellery
 BARE_LEGS = 0.03  # square metres
 LOW_HEM = 0.08  # in trunk lengths below the hip joints
 AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
+FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
+BOTH_SHOES = 0.02  # square metres
 HEAD_SHOT = 0.02  # square metres of the trunk in view
 SAME_LENGTH, SAME_SHOE, SAME_BULK = 0.14, 0.035, 0.06  # of a limb, twice; of the clothes' area
 SAME_NECKLINE = 0.006  # square metres
@@ -84,6 +86,8 @@ def select(
             # Bare legs or boots under a long coat are what goes with it.
             shown |= "top" in moving and areas[[Label.LEGS, Label.SHOES]].sum() > BARE_LEGS
             shown &= not _cut_shorter(source, target)
+        if part == "hair" and "headwear" not in named:  # the rest of it would have to be invented
+            shown &= areas[Label.HAIR] > areas[Label.HEADWEAR]
         if part in ("top", "outer") and _only_a_collar(source, target):
             shown = False
         # In a full transfer, having no hat is part of the look.
@@ -98,6 +102,10 @@ def select(
     for part in named:
         if part not in moving and (worn[list(LABELS[part])].sum() > LEAST_AREA or part in parts):
             context.warn(f"{source.photo.name} does not show the {part}, so the target's stays")
+
+    if "bottom" in moving and "shoes" not in named and _shoes_bared(source, target):
+        context.warn(f"{target.photo.name} hides the shoes, so the source's come with the bottom")
+        moving.append("shoes")
 
     moved = {label for part in moving for label in LABELS[part]}
     if "bottom" in moving:
@@ -204,6 +212,14 @@ def _cut_shorter(source: Figure, target: Figure) -> bool:
     """Whether the source's photo ends, with the garment still going, well above the target's."""
     ended = among(source.labels, (Label.LEGS, Label.SHOES)).sum() > LEAST_AREA * source.metre**2
     return not ended and _legs_in_view(source) < _legs_in_view(target) - 0.3
+
+
+def _shoes_bared(source: Figure, target: Figure) -> bool:
+    """Whether the target's hem hides their feet, and the source's does not."""
+    shoes = [(each.labels == Label.SHOES).sum() / each.metre**2 for each in (source, target)]
+    feet = target.labels[among(target.raster.parts, FEET)]
+    hidden = among(feet, LABELS["bottom"] | {Label.DRESS}).sum() > (feet == Label.SHOES).sum()
+    return bool(hidden and shoes[1] < min(shoes[0] / 2, BOTH_SHOES / 2))
 
 
 def _only_a_collar(source: Figure, target: Figure) -> bool:

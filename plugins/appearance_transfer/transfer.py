@@ -9,6 +9,7 @@ from wearwhere.core.imaging import Photo, in_colours_of
 from wearwhere.hooks.choice import choose
 from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
 from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import Label
 from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
@@ -19,6 +20,7 @@ from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_ankles
 
 SAME_WAY, OPPOSITE_WAYS = 40, 130  # degrees between the ways that two people face
+HEADS = (70, 25)  # degrees between two heads that are hopeless, and harmless
 
 
 def transfer(
@@ -66,6 +68,9 @@ def transfer(
         doubts = doubts_of_fits(theirs, ours) | doubt_of_size(theirs, zoom)
         turned = "the two people face different ways, so the clothes show from the wrong side"
         doubts[turned] = grade(theirs.fit.turn_from(ours.fit), OPPOSITE_WAYS, SAME_WAY)
+        if moved & ON_HEAD:
+            turns = [abs(figure.fit.yaw("EAR")) for figure in (theirs, ours)]  # it can be mirrored
+            doubts["the two heads are turned differently"] = grade(abs(turns[0] - turns[1]), *HEADS)
         invented = float(dressed.invented.sum() / max(dressed.new.sum(), 1))
         confidence = Confidence.of(context, f"dressing {ours.photo.name}", invented, doubts)
         details = {

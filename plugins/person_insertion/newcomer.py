@@ -9,13 +9,13 @@ from wearwhere.core import Context
 from wearwhere.core.imaging import Photo, Window, box_around, grow_box, grown, join_boxes, softened
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.heads import HeadMap
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.people import Joint, Joints
 from wearwhere.hooks.poses import POINTS, Pose
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.cutout import cut_out
-from wearwhere.plugins.person_insertion.head import HeadMap
 from wearwhere.plugins.person_insertion.posing import pose_person
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
 from wearwhere.plugins.person_insertion.silhouette import Silhouette, missing_from

@@ -23,10 +23,11 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.figures import Figure, Piece, Section, Warp
+from wearwhere.hooks.heads import ON_HEAD, HeadMap
 from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
 from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
 from wearwhere.plugins.person_insertion.body_labels import vertex_labels
-from wearwhere.plugins.person_insertion.head import ON_HEAD, HeadMap, head_piece
+from wearwhere.plugins.person_insertion.head import head_piece
 
 # A bag would hang in the air from where a hand was, so it stays behind.
 MOVED = frozenset(Label) - {Label.BACKGROUND, Label.BAG}

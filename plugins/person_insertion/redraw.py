@@ -19,13 +19,13 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
 from wearwhere.hooks.figures import Figure, Painting
+from wearwhere.hooks.heads import faces_away
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.compose import person_layers
 from wearwhere.plugins.person_insertion.group import merged
-from wearwhere.plugins.person_insertion.head import faces_away
 from wearwhere.plugins.person_insertion.posing import Posed
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
 

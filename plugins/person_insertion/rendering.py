@@ -7,13 +7,13 @@ import numpy as np
 from wearwhere.core import Context
 from wearwhere.core.imaging import Window, area_of, grown, intersect_boxes, pixel_grid
 from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.heads import HeadMap, faces_away
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.plugins.person_insertion.frn_inputs import face_box
-from wearwhere.plugins.person_insertion.head import HeadMap, faces_away
 from wearwhere.plugins.person_insertion.posing import Posed
 
 
