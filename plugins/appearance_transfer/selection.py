@@ -9,14 +9,10 @@ from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import (
     ANKLES,
-    BARE,
-    GARMENTS,
     HIPS,
     KNEES,
-    LIMB_OF_PART,
     SLEEVED,
     Label,
-    Limb,
     Part,
     among,
 )
@@ -24,7 +20,6 @@ from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import assign_sections
 from wearwhere.plugins.appearance_transfer.straps import with_straps
 from wearwhere.plugins.appearance_transfer.trinkets import (
-    CHEST,
     with_hem_shadows,
     with_shaded_legs,
     with_trimmings,
@@ -49,10 +44,9 @@ BARE_LEGS = 0.03  # square metres
 LOW_HEM = 0.08  # in trunk lengths below the hip joints
 AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
-BOTH_SHOES = 0.02  # square metres
+GLIMPSE = 0.01  # square metres
+SAG = 0.3  # a hem goes round the body: levels that it rises, a trunk's length to the side
 HEAD_SHOT = 0.02  # square metres of the trunk in view
-SAME_LENGTH, SAME_SHOE, SAME_BULK = 0.14, 0.035, 0.06  # of a limb, twice; of the clothes' area
-SAME_NECKLINE = 0.006  # square metres
 
 
 def lying_over(moved: frozenset[Label]) -> frozenset[Label]:
@@ -103,9 +97,16 @@ def select(
         if part not in moving and (worn[list(LABELS[part])].sum() > LEAST_AREA or part in parts):
             context.warn(f"{source.photo.name} does not show the {part}, so the target's stays")
 
+    # What the target's old clothes hid cannot be uncovered, so the source's comes too.
     if "bottom" in moving and "shoes" not in named and _shoes_bared(source, target):
-        context.warn(f"{target.photo.name} hides the shoes, so the source's come with the bottom")
+        context.warn(f"{target.photo.name} does not show the shoes, so the source's come too")
         moving.append("shoes")
+    closed = worn[Label.OUTER] > GLIMPSE > worn[Label.TOP]
+    if "outer" in moving and closed and areas[Label.TOP] > GLIMPSE:
+        context.warn(
+            f"{target.photo.name} shows no top under the jacket, so the source's comes too"
+        )
+        moving[moving.index("outer")] = "top"
 
     moved = {label for part in moving for label in LABELS[part]}
     if "bottom" in moving:
@@ -124,29 +125,6 @@ def select(
     if "accessories" not in moving:
         target = with_straps(without_trinkets(target, corrected[1]))
     return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
-
-
-def cuts_alike(source: Figure, target: Figure, moved: frozenset[Label]) -> bool:
-    """The paper's rule: the same kinds of garment, to about the same lengths."""
-    kinds = sorted(moved & (GARMENTS | {Label.SHOES}) - {Label.BELT})
-    if not kinds or abs(_looseness(source, kinds) - _looseness(target, kinds)) > SAME_BULK:
-        return False  # to the labels, a cape is a coat
-    if Label.TOP in kinds and abs(_neckline(source) - _neckline(target)) > SAME_NECKLINE:
-        return False
-    limits = np.where(np.equal(kinds, Label.SHOES), SAME_SHOE, SAME_LENGTH)
-    return bool((np.abs(_coverage(source, kinds) - _coverage(target, kinds)) < limits).all())
-
-
-def _neckline(figure: Figure) -> float:
-    """Square metres of the neck and chest that are bare."""
-    bare = (figure.labels == Label.SKIN) & among(figure.raster.parts, CHEST)
-    return float(np.count_nonzero(bare) / figure.metre**2)
-
-
-def _looseness(figure: Figure, kinds: list[Label]) -> float:
-    """How much cloth stands off the body, for each unit on it."""
-    cloth = among(figure.labels, kinds)
-    return float((cloth & ~figure.raster.mask).sum() / max((cloth & figure.raster.mask).sum(), 1))
 
 
 def _expanded(part: str) -> tuple[str, ...]:
@@ -175,7 +153,9 @@ def _divided(
     belt = skeleton.level(pixel_grid(long.shape)[labels == Label.BELT])
     if garments == {Label.DRESS} and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # a waist
         level = float(np.median(belt))
-    below = skeleton.level(pixel_grid(long.shape)[long]) > level
+    points = pixel_grid(long.shape)[long]
+    aside = skeleton.spine.coordinates(points)[1] / skeleton.spine.length
+    below = skeleton.level(points) > level - SAG * np.minimum(aside**2, 0.15)
     on_arms = among(assign_sections(skeleton)[long], (*ARMS[0], *ARMS[1]))
     above = np.where(labels[long] == Label.DRESS, Label.TOP, labels[long])
     labels[long] = np.where(below & ~on_arms, Label.SKIRT, above)
@@ -219,7 +199,7 @@ def _shoes_bared(source: Figure, target: Figure) -> bool:
     shoes = [(each.labels == Label.SHOES).sum() / each.metre**2 for each in (source, target)]
     feet = target.labels[among(target.raster.parts, FEET)]
     hidden = among(feet, LABELS["bottom"] | {Label.DRESS}).sum() > (feet == Label.SHOES).sum()
-    return bool(hidden and shoes[1] < min(shoes[0] / 2, BOTH_SHOES / 2))
+    return bool(hidden and shoes[1] < min(shoes[0] / 2, GLIMPSE))
 
 
 def _only_a_collar(source: Figure, target: Figure) -> bool:
@@ -229,15 +209,3 @@ def _only_a_collar(source: Figure, target: Figure) -> bool:
         body = among(figure.raster.parts, (Part.CHEST, Part.MIDDLE_SPINE, Part.LOWER_SPINE))
         seen.append((body & (figure.labels > 0)).sum() / figure.metre**2)
     return bool(seen[0] < HEAD_SHOT and seen[1] > 3 * seen[0])
-
-
-def _coverage(figure: Figure, kinds: list[Label]) -> np.ndarray:
-    """(limbs, kinds): the share of the trunk, arms and legs that each kind of garment covers."""
-    cells = LIMB_OF_PART.take(figure.raster.parts[::2, ::2]) * len(Label) + figure.labels[::2, ::2]
-    table = np.bincount(cells.ravel(), minlength=(len(Limb) + 1) * len(Label)).reshape(
-        -1, len(Label)
-    )
-    table *= among(np.arange(len(Label)), GARMENTS | BARE | {Label.SHOES})
-    groups = [(Limb.TRUNK,), (Limb.LEFT_ARM, Limb.RIGHT_ARM), (Limb.LEFT_LEG, Limb.RIGHT_LEG)]
-    table = np.array([table[list(group)].sum(axis=0) for group in groups])
-    return (table / table.sum(axis=1, keepdims=True).clip(1))[:, kinds]

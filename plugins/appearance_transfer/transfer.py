@@ -13,9 +13,10 @@ from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import Label
 from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
+from wearwhere.plugins.appearance_transfer.cuts import cuts_alike
 from wearwhere.plugins.appearance_transfer.dress import dress
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
-from wearwhere.plugins.appearance_transfer.selection import cuts_alike, select
+from wearwhere.plugins.appearance_transfer.selection import select
 from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_ankles
 

@@ -13,6 +13,7 @@ from wearwhere.plugins.appearance_transfer.fields import Map, spline
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 Span = tuple[np.ndarray, np.ndarray]  # a cross-section: its centre, and the way to its right end
+Tie = tuple[Span, Span]  # the target's, and the source's
 RINGS = (0.3, 0.5, 0.7, 0.9, 1.05)  # down the spine at rest, from the neck (0) to the hips (1)
 REACHES = (0.6, 1.0, 1.5, 2.0)  # in bones down the legs
 SHORTEST_TOP, LOWEST_HEM, MOST_LONGER = -0.55, 0.05, 1.35  # levels; times
@@ -49,7 +50,7 @@ def trunk_map(
 
     hips = np.hypot(*there[1]) + 1e-6
     natural = 0.5 * (np.hypot(*here[1]) / hips + 1 / zoom)
-    swing, scale = 0.0, natural
+    swing, scale, hanging = 0.0, natural, []
     for reach in REACHES if longer == 1 else ():
         here, there = _legs(ours, reach), _legs(theirs, reach)
         own, legs = np.hypot(*here[1]), np.hypot(*there[1])
@@ -61,8 +62,24 @@ def trunk_map(
             scale = max(natural * at_rest, own / max(cloth, legs))
         scale = min(scale, 1 / (zoom * WIDTHS[0]))
         hung = here[0], here[1] * legs * scale / own
-        tie(hung, (there[0] + swing * there[1] / legs, there[1]), turn * (1 - reach / 2))
+        hanging.append((hung, (there[0] + swing * there[1] / legs, there[1])))
+    for reach, (here, there) in zip(REACHES, _straightened(rings[-1], hanging), strict=False):
+        tie(here, there, turn * (1 - reach / 2))
     return spline(np.array(anchors), np.array(places), target.figure.metre, STIFFNESS)
+
+
+def _straightened(hips: Tie, ties: list[Tie]) -> list[Tie]:
+    """With the source's spans slid across onto one line from the `hips`, or cloth would snake."""
+    offsets = []  # in the source, of the line that hangs from the target's hips
+    for (centre, half), (place, arm) in ties:
+        aside = (centre - hips[0][0]) @ half / (half @ half)
+        offsets.append((place - hips[1][0] - aside * arm) @ arm / np.hypot(*arm))
+    reaches = np.array(REACHES[: len(ties)])
+    misses = reaches * (reaches @ offsets) / (reaches @ reaches + 1e-9) - offsets
+    return [
+        (here, (place + miss * arm / np.hypot(*arm), arm))
+        for (here, (place, arm)), miss in zip(ties, misses, strict=True)
+    ]
 
 
 def _lengthening(source: Pattern, target: Pattern) -> float:
@@ -80,9 +97,7 @@ def _lengthening(source: Pattern, target: Pattern) -> float:
     return float(np.clip((1 + min(hems[1], LOWEST_HEM)) / (1 + hems[0]), 1, MOST_LONGER))
 
 
-def _turn(
-    rings: list[tuple[Span, Span]], source: Pattern, target: Pattern, match: Correspondence
-) -> float:
+def _turn(rings: list[Tie], source: Pattern, target: Pattern, match: Correspondence) -> float:
     """One figure for the whole trunk: if it changed on the way down, every pleat would kink."""
     turns, limit = [], np.array(match.seen.shape[::-1]) - 1
     for here, there in rings:
