@@ -48,8 +48,10 @@ def insert(
         source = as_source(subject, in_colours_of(person, scene), beyond=8)
         if not np.isin(source.labels, (Label.FACE, Label.HAIR, Label.HEADWEAR)).any():
             raise InputError(f"{person.name}: this person's head is not in the photo")
+        stature = Stature.of(subject)
+        body = Silhouette.of(source, stature.metre)
         return Newcomer(
-            subject, source, source.fit, Silhouette.of(source, Stature.of(subject).metre)
+            subject, source, source.fit, body if stature.known or box else body.upright()
         )
 
     inside = picture_in(scene) if box is None else scene.window

@@ -12,6 +12,7 @@ CAMERA_HEIGHT = 1.3  # metres: the ground rises by this much of any loss of scal
 HEADROOM = 0.06  # metres from the frame
 TOGETHER, APART = 0.33, 0.6  # metres between necks
 KNEES = 0.1  # metres above the floor that must be hidden, of someone who kneels
+STOOP = 0.3  # metres off the ground that no stoop or step explains
 GLANCE = 0.3  # the sine of a turn of the head
 FAULTS = {
     "face": "there is no room for the newcomer's face to show",
@@ -187,5 +188,6 @@ def _off_the_ground(
         unlike = (differences.min(axis=2).mean(axis=1) / 14).clip(0, 3)
     misses = np.abs(grounds[:, None] - grounds_beside(group, metres)) / metres[:, None]
     gaps = np.abs(group.necks[:, 0] - necks[:, :1]) / metres[:, None]
-    sunk = (2.2 * np.log1p((misses / 0.14) ** 2) + 0.5 * (gaps - APART).clip(0)).min(axis=1)
+    sunk = 2.2 * np.log1p((misses / 0.14) ** 2) + 30 * (misses - STOOP).clip(0)
+    sunk = (sunk + 0.5 * (gaps - APART).clip(0)).min(axis=1)
     return standing * (np.minimum(floating**2, 12) + unlike) + (1 - standing) * sunk

@@ -1,6 +1,6 @@
 """The newcomer as a cloud of points, so that hundreds of places can be tried at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
 from wearwhere.plugins.person_insertion.group import look_up
+from wearwhere.plugins.person_insertion.stature import STANDING
 
 SPACING = 0.035  # metres between points
 BUST = 0.4  # metres below the shoulders
 LEAST_MISSING = 0.02  # metres: thinner than twice this is the fit's error
-SOLES = 0.1  # metres
+SOLES, LEGS = 0.1, 0.13  # metres: from the ground; to each side
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Silhouette:
     neck: np.ndarray
     gaze: float
     metre: float
+    ground: float
     box: Box
     whole: Box
     _mask: np.ndarray
@@ -60,15 +62,31 @@ class Silhouette:
             neck=neck,
             gaze=float(np.sin(np.radians(figure.fit.yaw("EAR")))),
             metre=metre,
+            ground=whole[1] + whole[3],
             box=grid.box_of(body & ~missing),
             whole=whole,
             _mask=np.pad(grown(body, 0.015 * figure.metre)[1:-1, 1:-1], 1),
             _grid=grid,
         )
 
-    @property
-    def ground(self) -> float:
-        return self.whole[1] + self.whole[3]
+    def upright(self) -> Silhouette:
+        """For someone whose legs do not show: the fit may have folded them, to a child's height."""
+        ground, step = float(self.neck[1] + 0.92 * STANDING * self.metre), SPACING * self.metre
+        if ground < self.ground + step:
+            return self
+        columns = self.neck[0] + np.arange(-LEGS, LEGS, SPACING) * self.metre
+        legs = np.dstack(np.meshgrid(columns, np.arange(self.ground, ground, step))).reshape(-1, 2)
+        points, more = np.vstack([self.points, legs]), (0, len(legs))
+        return replace(
+            self,
+            points=points,
+            face=np.pad(self.face, more),
+            head=np.pad(self.head, more),
+            bust=np.pad(self.bust, more),
+            soles=points[:, 1] > ground - SOLES * self.metre,
+            missing=np.pad(self.missing, more, constant_values=True),
+            ground=ground,
+        )
 
     def holds(self, points: np.ndarray) -> np.ndarray:
         """Which of `points` (..., 2) the body covers, or comes close to."""
