@@ -16,6 +16,7 @@ FAR = 500  # pixels across, of which each one up or down counts for several
 TRIES = 96  # random donors for each block, beside those that its neighbours suggest
 MOST_GAIN, MOST_TINT, PLAIN = 1.4, 1.04, 20  # times, times and levels
 WEAVE = 2.5  # levels of detail under which a block is plain
+HUE = 3.0  # the added cost of a wrong hue, which no gain can mend
 BLAND = 100.0  # the cost of a level of detail too little
 SMOOTH_TRUST = 0.15  # in a guess that was only spread from the edges
 
@@ -170,8 +171,11 @@ def _choose(
             cost += BLAND * radius**2 * max(wanted[block] - grain[y + dy, x + dx], 0) ** 2
             for i in range(top, bottom, 2):
                 for j in range(left + (i // 2) % 2, right, 2):
+                    total = squares = 0.0
                     for c in range(3):
-                        cost += trust[i, j] * (image[i, j, c] - image[i + dy, j + dx, c]) ** 2
+                        miss = image[i, j, c] - image[i + dy, j + dx, c]
+                        total, squares = total + miss, squares + miss**2
+                    cost += trust[i, j] * (squares + HUE * (squares - total**2 / 3))
                 if cost * favour >= least:
                     break
             if cost * favour < least:

@@ -9,6 +9,7 @@ from wearwhere.core import Context
 from wearwhere.core.imaging import (
     Photo,
     Window,
+    area_around,
     area_grid,
     box_around,
     closed,
@@ -24,7 +25,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.figures import Figure, Piece, Section, Warp
 from wearwhere.hooks.heads import ON_HEAD, HeadMap
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
 from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
 from wearwhere.plugins.person_insertion.body_labels import vertex_labels
 from wearwhere.plugins.person_insertion.head import head_piece
@@ -103,11 +104,16 @@ def _slack(figure: Figure) -> tuple[np.ndarray, float]:
     return slack, float(np.percentile(gaps[hanging] / below[hanging], 80)) if hanging.any() else 0.0
 
 
+def _limb_of(section: Section) -> Limb:
+    whole = section in (Section.TRUNK, Section.LEGS)
+    return Limb.TRUNK if whole else Limb(LIMB_OF_PART[Part[section.name]])
+
+
 def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float) -> Piece:
     """A piece keeps the outline of the old view. What the new body could not fill is cut off."""
     if piece.section in (Section.HEAD, Section.LEGS):
         return piece
-    limb = LIMB_OF_PART[Part[piece.section.name]] if piece.section != Section.TRUNK else Limb.TRUNK
+    limb = _limb_of(piece.section)
     surface, corner = target.fit.surface, (piece.area[1].start, piece.area[0].start)
     limbs = LIMB_OF_PART[surface.parts[surface.triangles]]
     own = (limbs == limb) | ((limbs >= Limb.LEFT_LEG) | (limbs == Limb.HEAD)) & (limb == Limb.TRUNK)
@@ -136,6 +142,20 @@ def _stacked(warp: Warp, target: Figure) -> np.ndarray:
     bare &= target.raster.mask & (layout == 0)
     bare &= (target.raster.parts != Part.HEAD) | ~among(layout, ON_HEAD).any()
     layout[bare] = target.labels[bare]
+    for limb in (Limb.LEFT_ARM, Limb.RIGHT_ARM):
+        _widen_arm(layout, bare | (layout == 0), warp, target, limb)
     person = (layout > 0) | (closed(layout > 0, 2 * SLIT * metre) & target.raster.mask)
     person = without_specks(softened(person, TREMOR * metre) > 0.5, (0.07 * metre) ** 2)
     return spread_nearest(layout, layout > 0) * person
+
+
+def _widen_arm(layout: np.ndarray, gaps: np.ndarray, warp: Warp, target: Figure, arm: Limb) -> None:
+    """The side of an arm that lay against the trunk wears what the rest of it does."""
+    parts, own = target.raster.parts, np.zeros_like(layout)
+    for piece in warp.pieces:
+        if _limb_of(piece.section) == arm:
+            np.copyto(own[piece.area], piece.labels, where=among(piece.labels, SLEEVED | BARE))
+    if own.any():
+        area = area_around(own > 0, 2 * MOST_SLACK * target.metre)
+        flesh = (LIMB_OF_PART.take(parts[area]) == arm) & (parts[area] < Part.LEFT_HAND)
+        np.copyto(layout[area], spread_nearest(own[area], own[area] > 0), where=gaps[area] & flesh)

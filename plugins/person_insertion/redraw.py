@@ -30,7 +30,7 @@ from wearwhere.plugins.person_insertion.posing import Posed
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
 
 FILL_SIZE = 420
-HALO, STRANDS, SCENERY = 0.012, 0.022, 0.3  # metres around the old person
+HALO, STRANDS, UNDERFOOT, SCENERY = 0.012, 0.022, 0.06, 0.3  # metres around the old person
 SHADED = (0.15, 0.7)  # shares of the light
 RINGING = 4  # pixels to which compression spreads an edge
 SAME_WAY, OPPOSITE_WAYS = 40, 150  # degrees
@@ -103,6 +103,7 @@ def _without(context: Context, subject: Subject, posed: Posed, stays: np.ndarray
     gone = grown(gone, max(HALO * metre, RINGING) * grid.scale + 1) | grown(
         gone & (old == Label.HAIR), STRANDS * metre * grid.scale
     )
+    gone |= grown(gone & (old == Label.SHOES), UNDERFOOT * metre * grid.scale)
     hole = gone & ~others & ~kept & ~grown(theirs.carry(posed.layout > 0, grid), -3)
     if not hole.any():
         return []
