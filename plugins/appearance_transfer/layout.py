@@ -4,6 +4,7 @@ import numpy as np
 
 from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import (
+    area_grid,
     closed,
     distance_to,
     grown,
@@ -27,7 +28,7 @@ from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
-CHIN, SPUR = 0.06, 0.018  # metres
+CHIN, SPUR, CAP = 0.06, 0.018, 0.06  # metres
 CONTACT = 0.13  # metres: the widest gap to a neighbour that cloth is drawn across
 AT_SHOES = 0.012  # metres in which nothing is tidied, or heels and straps would be
 
@@ -67,7 +68,7 @@ def _stacked(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The labels (H, W) of every section, the nearest on top, and the mask of their bare arms."""
     old = pattern.figure.labels
-    layout, arms = np.zeros_like(old), np.zeros(old.shape, bool)
+    layout, (arms, real) = np.zeros_like(old), np.zeros((2, *old.shape), bool)
     sections = context.each(lambda piece: dress_section(pattern, piece, moved), warp.pieces)
     for piece, dressed in zip(warp.pieces, sections, strict=True):
         area = piece.area
@@ -76,6 +77,11 @@ def _stacked(
         guess &= piece.section == Section.TRUNK
         on = (dressed > 0) & ~(guess & arms[area])
         bare = among(dressed, ALL_SKIN) & (piece.section in (*ARMS[0], *ARMS[1]))
+        if piece.section in (upper for upper, _ in ARMS):  # a strap or a cap sleeve is the trunk's
+            along = pattern.skeleton.bones[piece.section].coordinates(area_grid(area))[0]
+            on &= ~(bare & real[area] & (along < CAP * pattern.figure.metre))
+        elif piece.section == Section.TRUNK:
+            real[area] = piece.shown & among(dressed, moved & SLEEVED)
         layout[area][on], arms[area][on] = dressed[on], bare[on]
     return layout, arms
 

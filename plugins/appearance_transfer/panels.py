@@ -10,7 +10,7 @@ from wearwhere.core.imaging import closed, grown, opened, softened, spread_along
 NEAR, RIM, NARROWEST = 20, 7, 2  # working pixels from the gap, twice; from a panel's middle
 APART, OTHER_HUE = 85, 0.45  # levels; a difference of log colour ratios
 LEAST, MINOR, SOLID = 0.08, 0.4, 0.8  # shares
-STRAIGHT, BUSY = 1.3, 0.05  # times as far as a seam runs one way as the other; seam to area
+STRAIGHT, BUSY = 1.3, 0.055  # times as far as a seam runs one way as the other; seam to area
 ONWARD = 4  # times as far as a seam is carried along as across
 
 
@@ -23,9 +23,8 @@ def panels(
     """
     near = donors & grown(missing, NEAR)
     if np.count_nonzero(near) >= NEAR**2:
-        if found := _two_in(reduce(cv2.max, cv2.split(colours)), missing, near, stripes=True):
-            return found
-        if found := _two_in(_hue(colours, near), missing, near, stripes=False):
+        found = _two_in(reduce(cv2.max, cv2.split(colours)), missing, near)
+        if found := found or _two_in(_hue(colours, near), missing, near):
             return found
     return [(missing, np.ones_like(donors))]
 
@@ -41,7 +40,7 @@ def _hue(colours: np.ndarray, near: np.ndarray) -> np.ndarray:
 
 
 def _two_in(
-    value: np.ndarray, missing: np.ndarray, near: np.ndarray, stripes: bool
+    value: np.ndarray, missing: np.ndarray, near: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     light = value > cv2.threshold(value[near], 0, 1, cv2.THRESH_OTSU)[0]
     sides = [near & light, near & ~light]
@@ -56,7 +55,7 @@ def _two_in(
         np.count_nonzero(np.diff(light, axis=axis) & np.delete(inner, 0, axis)) for axis in (0, 1)
     ]
     straight = max(seams) > STRAIGHT * min(seams)
-    if sum(seams) > BUSY * near.sum() and not (straight and stripes):  # they are a print's colours
+    if sum(seams) > BUSY * near.sum():  # they are the colours of a print
         return []
     rim = grown(missing, RIM)
     shares = [np.count_nonzero(core & rim) for core in solid]

@@ -13,7 +13,7 @@ FACE_TO_LIMB = np.array([0.93, 0.95, 0.95])  # a face is redder, and turned to t
 RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel where a limb turns away
 MOST_GLARE, MOST_SHADE, MOST_TINT, MOST_DETAIL = 0.2, 0.5, 0.05, 0.06  # as log gains
 SKIN_HUES, SKIN_SHADES, MOSTLY = 0.13, 0.35, 0.5  # log ratios within a foot; a share of a shoe
-ARM_LIGHT = 0.2  # a log gain
+ARM_LIGHT, PALEST = 0.2, 235  # a log gain; the level that it stops at
 LIMB_RADIUS = 0.04  # metres
 SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
@@ -45,7 +45,7 @@ def upper_tone(source: Figure, target: Figure) -> np.ndarray | None:
     evidence = own.sum() / (own.sum() + (LIMB_RADIUS * 2 * target.metre) ** 2)
     seen = np.log(LUMA @ typical_colour(target.pixels[own]) / (LUMA @ tone)) if own.any() else 0
     lift = np.clip(ARM_LIGHT + evidence * (seen - ARM_LIGHT), 0, 1.5 * ARM_LIGHT)
-    lift = min(lift, np.log(255 / tone.max()) / 2)
+    lift = min(lift, max(np.log(PALEST / tone.max()) / 2, 0))
     return tone * np.exp(lift * among(source.parts[bare], ARM_PARTS).mean())
 
 
