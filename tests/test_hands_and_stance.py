@@ -1,11 +1,9 @@
 """Arms that end in hands, and legs that move as one, on mannequins."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from tests.mannequins import FOREARMS, OUTFIT, dressed, mannequin, warped
+from tests.mannequins import COLUMNS, FOREARMS, OUTFIT, ROWS, dressed, mannequin, relabelled, warped
 from wearwhere.core.imaging import grown
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Labels, Limb, Part, Parts, among
@@ -14,12 +12,6 @@ from wearwhere.hooks.people import Joint, Joints
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
 from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
-
-ROWS, COLUMNS = np.indices((600, 400))
-
-
-def relabelled(figure, where, label):
-    return replace(figure, labels=np.where(where, np.uint8(label), figure.labels))
 
 
 def refitted(context, figure, moves):

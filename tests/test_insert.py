@@ -362,3 +362,16 @@ def test_a_lavender_white_takes_the_white_that_the_group_wears(host, hopper, roo
     white = changed(room, own) & (own.min(axis=2) > 160)
     own, taken = (np.log(x[white][:, 2].mean() / x[white][:, 1].mean()) for x in (own, taken))
     assert taken < 0.6 * own
+
+
+def test_someone_cut_from_a_seated_row_is_not_sunk_to_the_foot_of_the_frame(host, data):
+    groups = sorted((data / "groups").iterdir())
+    result = host.run("insert", person=groups[15], scene=groups[27])
+    assert result.details["box"][1] < 0.5 * len(result.image)
+
+
+def test_a_newcomer_does_not_stand_through_a_bench(host, data):
+    scene = sorted((data / "groups").iterdir())[31]
+    result = host.run("insert", person=data / "street/photos/0591.jpg", scene=scene)
+    covered = cv2.absdiff(pixels(scene), result.image).max(axis=2) > 40
+    assert covered[len(covered) * 2 // 3 :].mean() < 0.004

@@ -1,0 +1,131 @@
+"""Moving one part leaves a whole person."""
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.helpers import changed, pixels
+from tests.mannequins import COLUMNS, ROWS, dressed, finished, mannequin, relabelled, wearing
+from wearwhere.core import InputError
+from wearwhere.core.imaging import grown
+from wearwhere.hooks.labels import ARM_PARTS, SHIN_PARTS, Label, Part, among
+from wearwhere.hooks.mending.clothes import with_sheer_tights
+from wearwhere.hooks.palette import LABEL_COLOURS
+from wearwhere.hooks.people import Joint
+from wearwhere.plugins.appearance_transfer.selection import LABELS, select
+
+BLOND, DARK = (230, 200, 60), (30, 20, 60)
+
+
+@pytest.fixture(scope="module")
+def figure(host):
+    return mannequin(host.context())
+
+
+def eyes_of(figure):
+    return round(figure.project(figure.fit.keypoints[Joint.LEFT_EYE])[1])
+
+
+def with_hair(figure, forehead, colour):
+    """Down to `forehead` pixels above the eyes."""
+    crown = grown(figure.parts == Part.HEAD, 4) & (eyes_of(figure) - forehead > ROWS)
+    return wearing(figure, crown, Label.HAIR, colour)
+
+
+def chosen(context, part, source, target):
+    return select(context, (part,), source, target, (False, False))[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_legs_reach_the_shoes_though_the_sources_are_in_boots_that_stay_behind(host, seed):
+    context, random = host.context(), np.random.default_rng(seed)
+    source, target = mannequin(context, random, Label.LEGS), mannequin(context, random)
+    booted = relabelled(source, (source.labels == Label.LEGS) & (ROWS > 405), Label.SHOES)
+    layout = dressed(context, booted, target, LABELS["bottom"])
+    assert cv2.connectedComponents((layout > 0).view("u1"))[0] == 2
+    assert (layout[grown(among(target.parts, SHIN_PARTS), -5)] == Label.LEGS).mean() > 0.9
+
+
+def test_boots_come_off_to_leave_legs_whatever_the_source_wears_above_the_shoes(host, figure):
+    context = host.context()
+    bare = mannequin(context, legs=Label.LEGS)
+    booted = relabelled(bare, (bare.labels == Label.LEGS) & (ROWS > 405), Label.SHOES)
+    layout = dressed(context, figure, booted, {Label.SHOES})
+    assert (layout[grown(among(bare.parts, SHIN_PARTS), -5)] == Label.LEGS).mean() > 0.9
+
+
+def test_shoes_come_with_the_bottom_only_if_the_targets_are_hidden(host, figure):
+    hidden = relabelled(figure, figure.labels == Label.SHOES, Label.BOTTOM)
+    assert chosen(host.context(), "bottom", figure, figure) == ["bottom"]
+    context = host.context()
+    assert chosen(context, "bottom", figure, hidden) == ["bottom", "shoes"]
+    assert "the source's come too" in context.trace.warnings[0]
+
+
+def test_a_top_comes_with_the_jacket_only_if_the_targets_is_hidden(host, figure):
+    top = figure.labels == Label.TOP
+    open_jacket = relabelled(figure, top & (abs(COLUMNS - 200) > 14), Label.OUTER)
+    closed_jacket = relabelled(figure, top, Label.OUTER)
+    assert chosen(host.context(), "outer", open_jacket, open_jacket) == ["outer"]
+    assert chosen(host.context(), "outer", open_jacket, closed_jacket) == ["top"]
+
+
+def test_a_fringe_covers_the_forehead_and_no_hair_grows_on_the_chin(host, figure):
+    source, target = with_hair(figure, 9, DARK), with_hair(figure, 20, BLOND)
+    result, eyes = finished(host.context(), source, target, {Label.HAIR}), eyes_of(figure)
+    assert result[eyes - 24 : eyes - 12, 192:208, 0].max() < 80
+    assert not changed(target.pixels, result)[eyes + 4 :, 186:214].any()
+
+
+def test_none_of_the_old_hair_is_left_around_the_face(host, figure):
+    source, target = with_hair(figure, 20, DARK), with_hair(figure, 10, BLOND)
+    result = finished(host.context(), source, target, {Label.HAIR})
+    assert np.abs(result.astype(int) - BLOND).max(axis=2).min() > 40
+
+
+def test_hair_that_a_hat_hides_is_refused(host, figure):
+    source = with_hair(figure, 0, DARK)
+    hat = (source.labels == Label.HAIR) & (eyes_of(figure) - 12 > ROWS)
+    assert chosen(host.context(), "hair", source, figure) == ["hair"]
+    with pytest.raises(InputError, match="no hair"):
+        chosen(host.context(), "hair", relabelled(source, hat, Label.HEADWEAR), figure)
+
+
+def test_a_face_alone_takes_the_tone_and_keeps_the_outline_of_the_one_it_replaces(
+    host, astronaut, hopper
+):
+    dim = (pixels(hopper) * (0.6, 0.55, 0.5)).astype(np.uint8)
+    result = host.run("transfer", source=dim, target=astronaut, parts=["face"]).image
+    face = (host.run("labels", photo=astronaut).image == LABEL_COLOURS[Label.FACE]).all(axis=2)
+    edited = changed(pixels(astronaut), result)
+    assert edited[grown(face, -8)].mean() > 0.9
+    assert not edited[~grown(face, 12)].any()
+    was, now = (np.percentile(each[face], 65, axis=0) for each in (pixels(astronaut), result))
+    assert np.abs(was - now).max() < 15
+
+
+def test_a_bag_goes_along_only_if_something_holds_it(host, figure):
+    apart = (abs(ROWS - 420) < 30) & (abs(COLUMNS - 305) < 20)
+    worn = (abs(ROWS - 230) < 20) & (abs(COLUMNS - 200) < 20)
+    source = wearing(figure, apart | worn, Label.BAG, (0, 255, 255))
+    result = finished(host.context(), source, figure, LABELS["accessories"])
+    assert result[grown(worn, -4), 1].min() > 150
+    assert not result[apart].any()
+
+
+def test_dark_tights_that_are_half_taken_for_legs_are_all_cloth(figure):
+    legs = (figure.labels == Label.BOTTOM) & (ROWS > 330)
+    patches = legs & (ROWS // 40 % 2 == 0)
+    tights = wearing(figure, legs, Label.BOTTOM, (70, 50, 45))
+    assert Label.LEGS not in with_sheer_tights(relabelled(tights, patches, Label.LEGS)).labels
+    socks = wearing(tights, patches, Label.LEGS, (240, 200, 170))
+    assert (with_sheer_tights(socks).labels[grown(patches, -4)] == Label.LEGS).all()
+
+
+def test_bared_arms_are_no_darker_than_the_face(host, figure):
+    tone, arms = (170, 125, 100), among(figure.parts, ARM_PARTS)
+    target = wearing(figure, figure.labels == Label.FACE, Label.FACE, tone)
+    target = wearing(target, arms | (figure.labels == Label.SKIN), Label.TOP)
+    source = wearing(figure, arms & (figure.labels == Label.TOP), Label.SKIN)
+    result = finished(host.context(), source, target, {Label.TOP})
+    assert np.median(result[grown(source.labels == Label.SKIN, -5) & arms, 1]) > tone[1]
