@@ -18,6 +18,7 @@ from wearwhere.core.imaging import grown
 from wearwhere.hooks.labels import ARM_PARTS, Label, Part, among
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.cuts import cuts_alike
+from wearwhere.plugins.appearance_transfer.folds import folds
 from wearwhere.plugins.appearance_transfer.hems import with_level_hems
 
 TOP = frozenset({Label.TOP})
@@ -60,7 +61,7 @@ def test_two_cloths_of_one_brightness_do_not_blend_behind_a_bag(host, figure):
 
 def test_pleats_run_on_behind_a_bag(host, figure):
     skirt = (abs(ROWS - 360) < 90) & (abs(COLUMNS - 200) < 70)
-    pleats = 170 + 14 * np.sin(COLUMNS[skirt] / 2.5)
+    pleats = 170 + 9 * np.sin(COLUMNS[skirt] / 2.5)
     source = wearing(figure, skirt, Label.SKIRT, pleats[:, None])
     bag = (abs(ROWS - 370) < 30) & (abs(COLUMNS - 200) < 45)
     result = painted(host.context(), wearing(source, bag, Label.BAG), figure).pixels
@@ -68,6 +69,16 @@ def test_pleats_run_on_behind_a_bag(host, figure):
     assert np.corrcoef(real, hidden)[0, 1] > 0.5
     assert hidden.std() > 0.3 * real.std()
     assert abs(hidden.mean() - real.mean()) < 10
+
+
+def test_soft_folds_are_carried_down_into_a_gap_and_a_button_is_not():
+    light = 150 + 12 * np.sin(COLUMNS / 3)
+    light[np.hypot(ROWS - 285, COLUMNS - 200) < 3] = 20
+    gap = ROWS > 300
+    gains = folds(np.dstack([light] * 3).astype(np.uint8), gap, ~gap, 280)
+    assert np.corrcoef(gains[340, 20:150], light[0, 20:150])[0, 1] > 0.9
+    assert 0.1 < np.ptp(gains[340, 20:150]) < 0.3
+    assert np.abs(np.diff(gains[310:, 195:205], axis=0)).max() < 0.02
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -92,8 +92,10 @@ def plan_quilt(
     centres = np.stack([columns, rows], axis=1)[order]
     weights = np.where(donors, 1, hole * trust).astype(np.float32)
     places = np.ascontiguousarray(np.argwhere(whole)[:, ::-1])
-    grain = _grain(guess) if cloth and calm is None else np.zeros(hole.shape, np.uint8)
-    wanted = spread_smoothly(cv2.merge([grain] * 3), whole)[centres[:, 1], centres[:, 0], 0]
+    grain, wanted = np.zeros(hole.shape, np.uint8), np.zeros(len(centres), np.float32)
+    if cloth and calm is None:
+        grain = _grain(guess)
+        wanted = spread_smoothly(cv2.merge([grain] * 3), whole)[centres[:, 1], centres[:, 0], 0]
     offsets, gains = _choose(
         guess.astype(np.float32),
         weights,

@@ -56,9 +56,8 @@ def _levelled(hems: np.ndarray, guessed: np.ndarray, metre: float) -> np.ndarray
         if seen.sum() > 3:
             level = np.interp(run, run[seen], old[seen])
         else:  # it goes round a body, and is seen from above
-            level = np.percentile(old, 70) - SAG * len(run) * (
-                np.linspace(-1, 1, len(run)) ** 2 - 0.3
-            )
+            arc = np.linspace(-1, 1, len(run)) ** 2 - 0.3
+            level = np.percentile(old, 70) - SAG * len(run) * arc
         if (level - old).max() < MOST * metre and (old - level).mean() < STEP / 2 * metre:
             rows[1, run] = np.round(level)
     return rows

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, area_grid, softened
+from wearwhere.core.imaging import Area, area_around, area_grid, softened
 from wearwhere.hooks.figures import Figure, Section, Warp
 from wearwhere.hooks.labels import Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FOREARMS, LEGS
@@ -53,28 +53,33 @@ class Overlaps:
     def _shade(
         self, canvas: Canvas, section: Section, limb: np.ndarray, crossed: set[Section]
     ) -> None:
-        target, metre = self._target, self._target.metre
+        metre = self._target.metre
         area = area_around(limb, (DROP + 2 * BELOW[1]) * metre)
         sections = cv2.medianBlur(self.sections[area], round(TREMOR * metre) | 1)
         limb = sections == section
         if not (behind := among(sections, crossed)).any():
             return
-        darkness = BESIDE[0] * softened(limb, BESIDE[1] * metre)
-        weight = softened(behind, 0.002 * metre)
-        if section < Section.LEFT_THIGH:
+        darkness, on = (
+            BESIDE[0] * softened(limb, BESIDE[1] * metre),
+            softened(behind, 0.002 * metre),
+        )
+        if section >= Section.LEFT_THIGH:
+            darkness *= on
+        else:
             broad, drop = softened(limb, BELOW[1] * metre), max(round(DROP * metre), 1)
-            darkness[drop:] += (1 - darkness[drop:]) * (
-                BELOW[0] * (broad[:-drop] - broad[drop:]).clip(0)
-            )
-            darkness *= weight
-            darkness += ROUND[0] * softened(behind, ROUND[1] * metre) * limb * (1 - weight)
-            # At the shoulder and the elbow, the two are one surface.
-            root = target.project(target.fit.joints[Part[section.name].joint])
-            reach = cv2.magnitude(*cv2.split(area_grid(area) - root)) / metre
-            apart = ramp(reach, *(ELBOW if section in FOREARMS else ARMHOLE))[..., 0]
-            if section in FOREARMS:
-                own = softened(sections == ARMS[FOREARMS.index(section)][0], ROUND[1] * metre)
-                apart = 1 - (1 - apart) * (4 * own).clip(0, 1)
-            weight = apart
+            below = BELOW[0] * (broad[:-drop] - broad[drop:]).clip(0)
+            darkness[drop:] += (1 - darkness[drop:]) * below
+            rim = ROUND[0] * softened(behind, ROUND[1] * metre) * limb
+            darkness = (darkness * on + rim * (1 - on)) * self._apart(section, sections, area)
         pixels = canvas.pixels[canvas.under(area)]
-        canvas.paint(area, cv2.LUT(pixels, IN_A_FOLD), canvas.enlarged(area, darkness * weight))
+        canvas.paint(area, cv2.LUT(pixels, IN_A_FOLD), canvas.enlarged(area, darkness))
+
+    def _apart(self, arm: Section, sections: np.ndarray, area: Area) -> np.ndarray:
+        """From 0 to 1 over `area`. At the shoulder and the elbow, two pieces are one surface."""
+        target = self._target
+        root = target.project(target.fit.joints[Part[arm.name].joint])
+        reach = cv2.magnitude(*cv2.split(area_grid(area) - root)) / target.metre
+        if arm not in FOREARMS:
+            return ramp(reach, *ARMHOLE)[..., 0]
+        upper = softened(sections == ARMS[FOREARMS.index(arm)][0], ROUND[1] * target.metre)
+        return 1 - (1 - ramp(reach, *ELBOW)[..., 0]) * (4 * upper).clip(0, 1)

@@ -64,9 +64,7 @@ def _two_in(
     lighter = _carried(light, (solid[0] | solid[1]) & rim, bool(straight and seams[0] > seams[1]))
     lighter = lighter & touching(rim, solid[0]) | ~touching(rim, solid[1])
     for core, other, own in zip(solid, solid[::-1], (True, False), strict=True):
-        if (
-            not straight and core.sum() < MINOR * other.sum()
-        ):  # it may be a motif, which ends somewhere
+        if not straight and core.sum() < MINOR * other.sum():  # a motif ends somewhere
             reach = grown(closed(core, NEAR), 2 * RIM)
             lighter = np.where(softened(reach, RIM) > 0.5, lighter, not own)
     return [(missing & lighter, light), (missing & ~lighter, ~light)]

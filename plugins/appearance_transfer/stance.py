@@ -171,8 +171,7 @@ def _posed(context: Context, source: Figure, target: Figure, matrix: np.ndarray)
     )
     raster = context.call("rasterise", fit=fit, window=target.window)
     # Bare ankles go with the old stance, and the scenery does not stand in front of the new one.
-    gone = (target.labels == Label.LEGS) | on_legs(raster.parts) & (
-        target.labels == 0
-    ) & ~target.blocked
+    gone = on_legs(raster.parts) & (target.labels == 0) & ~target.blocked
+    gone |= target.labels == Label.LEGS
     labels = np.where(gone, np.uint8(Label.BOTTOM), target.labels)
     return replace(target, fit=fit, raster=raster, labels=labels)

@@ -9,7 +9,7 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
 from wearwhere.plugins.person_insertion.group import look_up
-from wearwhere.plugins.person_insertion.stature import STANDING
+from wearwhere.plugins.person_insertion.stature import SHORT_ADULT
 
 SPACING = 0.035  # metres between points
 BUST = 0.4  # metres below the shoulders
@@ -71,7 +71,7 @@ class Silhouette:
 
     def upright(self) -> Silhouette:
         """For someone whose legs do not show: the fit may have folded them, to a child's height."""
-        ground, step = float(self.neck[1] + 0.92 * STANDING * self.metre), SPACING * self.metre
+        ground, step = float(self.neck[1] + SHORT_ADULT * self.metre), SPACING * self.metre
         if ground < self.ground + step:
             return self
         columns = self.neck[0] + np.arange(-LEGS, LEGS, SPACING) * self.metre

@@ -10,7 +10,7 @@ from wearwhere.hooks.poses import Pose, places_of
 from wearwhere.plugins.person_insertion.group import Group
 from wearwhere.plugins.person_insertion.judge import FAULTS, Places, floor_under, judge, nearness
 from wearwhere.plugins.person_insertion.silhouette import Silhouette
-from wearwhere.plugins.person_insertion.stature import STANDING
+from wearwhere.plugins.person_insertion.stature import SHORT_ADULT
 
 PROPOSALS, NUDGED = 200, 40
 NUDGES = [(x, 0) for x in (-0.16, -0.08, -0.03, 0.03, 0.08, 0.16)] + [
@@ -115,7 +115,7 @@ def _fitted(body: Silhouette, group: Group, proposed: np.ndarray) -> Places:
     metres = usual * np.clip((proposed[:, 2] / usual) ** 0.3, *SIZES)
     tall = (body.ground - body.neck[1]) / body.metre
     levels = [
-        necks[:, 1] + max(0.92 * STANDING - tall, 0) * metres,
+        necks[:, 1] + max(SHORT_ADULT - tall, 0) * metres,
         floor_under(group, necks, metres) - tall * metres,
     ]
     if np.isfinite(group.floor):

@@ -13,6 +13,7 @@ from wearwhere.hooks.subjects import Subject
 
 FACE_WIDTH, FACE_LENGTH = 0.174, 0.189  # metres, as the detector and the face's hull measure them
 STANDING, SEATED = 1.46, 1.0  # an adult's shoulders above the ground, in metres
+SHORT_ADULT = 0.92 * STANDING
 GROWN_UP, SMALL_CHILD = 0.84, 0.62  # the body's scale over the head's
 TALL_CHILD, BY_HEIGHT = 1.15, 0.6  # metres to the shoulders; how much say an adult's height has
 CHILDS_HEAD = 0.88  # of an adult's
