@@ -97,6 +97,7 @@ class Part(Index):
 
 ARM_PARTS = range(Part.LEFT_UPPER_ARM, Part.RIGHT_FINGERS + 1)
 SHIN_PARTS = (Part.LEFT_SHIN, Part.RIGHT_SHIN)
+FOOT_PARTS = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
 # Rows of a body's `joints`, left and right.
 HIPS, KNEES, ANKLES, TOES = (
     [Part[f"{side}_{name}"].joint for side in SIDES] for name in ("THIGH", "SHIN", "FOOT", "TOES")

@@ -9,6 +9,7 @@ from wearwhere.core.imaging import pixel_grid
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import (
     ANKLES,
+    FOOT_PARTS,
     HIPS,
     KNEES,
     SLEEVED,
@@ -43,7 +44,6 @@ LEAST_SMALL_AREA = 0.0003  # for jewellery
 BARE_LEGS = 0.03  # square metres
 LOW_HEM = 0.08  # in trunk lengths below the hip joints
 AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
-FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
 GLIMPSE = 0.01  # square metres
 SAG = 0.3  # a hem goes round the body: levels that it rises, a trunk's length to the side
 HEAD_SHOT = 0.02  # square metres of the trunk in view
@@ -197,7 +197,7 @@ def _cut_shorter(source: Figure, target: Figure) -> bool:
 def _shoes_bared(source: Figure, target: Figure) -> bool:
     """Whether the target's hem hides their feet, and the source's does not."""
     shoes = [(each.labels == Label.SHOES).sum() / each.metre**2 for each in (source, target)]
-    feet = target.labels[among(target.raster.parts, FEET)]
+    feet = target.labels[among(target.raster.parts, FOOT_PARTS)]
     hidden = among(feet, LABELS["bottom"] | {Label.DRESS}).sum() > (feet == Label.SHOES).sum()
     return bool(hidden and shoes[1] < min(shoes[0] / 2, GLIMPSE))
 

@@ -7,6 +7,7 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import (
     ALL_SKIN,
     BARE,
+    FOOT_PARTS,
     GARMENTS,
     LIMB_OF_PART,
     SHIN_PARTS,
@@ -20,7 +21,6 @@ from wearwhere.hooks.labels import (
 # Clothes change more down the body than across it, and least from front to back.
 UNLIKE = np.array([0.7, 2.0, 0.25], np.float32)
 HANDS = range(Part.LEFT_HAND, Part.RIGHT_FINGERS + 1)
-FEET = (Part.LEFT_FOOT, Part.RIGHT_FOOT, Part.LEFT_TOES, Part.RIGHT_TOES)
 WAIST = 0.04  # metres above the pelvis's middle, where a top may end
 
 
@@ -43,7 +43,7 @@ def vertex_labels(figure: Figure) -> np.ndarray:
         (~arms & ~below, SLEEVED | {Label.SKIN}, top),
         (arms, SLEEVED | {Label.SKIN}, top),
         (below, GARMENTS - {Label.SCARF, Label.BELT} | {Label.LEGS}, Label.BOTTOM),
-        (among(parts, FEET), {Label.SHOES, Label.LEGS}, Label.SHOES),
+        (among(parts, FOOT_PARTS), {Label.SHOES, Label.LEGS}, Label.SHOES),
     ):
         known = region & among(seen, allowed)
         labels[region] = otherwise
