@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -53,6 +54,7 @@ class Context:
     settings: Mapping[str, Any] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)
     _memo: dict[Hashable, Any] = field(default_factory=dict)
+    _locks: dict[Hashable, threading.RLock] = field(default_factory=dict)
     _origins: dict[int, _Origin] = field(default_factory=dict)  # by the id of each answer
 
     def call(self, hook: str, **inputs: object) -> Any:
@@ -74,17 +76,18 @@ class Context:
 
     def release(self) -> None:
         """End the run. What it held refers back to it, and would wait for the garbage collector."""
-        for held in (self._memo, self._origins, self.trace.steps):
+        for held in (self._memo, self._locks, self._origins, self.trace.steps):
             held.clear()
 
     def fresh(self) -> Context:
         """Another run with the same plugins, which remembers nothing of this one."""
-        return replace(self, trace=Trace(), _memo={}, _origins={})
+        return replace(self, trace=Trace(), _memo={}, _locks={}, _origins={})
 
     def memo[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once in this run for each `key`: for work that several hooks share."""
-        if key not in self._memo:
-            self._memo.setdefault(key, compute())  # another thread's answer, if it came first
+        with self._locks.setdefault(key, threading.RLock()):
+            if key not in self._memo:
+                self._memo[key] = compute()
         value: T = self._memo[key]
         return value
 

@@ -165,7 +165,11 @@ class Raster:
         corners = self.surface.triangles.take(self.triangle.take(pixels), axis=0)
         return corners, self.weights.reshape(-1, 3).take(pixels, axis=0)
 
+    @cached_property
+    def _ranks(self) -> np.ndarray:
+        """(H, W): the mesh's pixels numbered from 1."""
+        return self.mask.cumsum().reshape(self.mask.shape) * self.mask
+
     def _spread(self, values: np.ndarray) -> np.ndarray:
-        image = np.zeros(self.mask.shape + values.shape[1:], values.dtype)
-        image[self.mask] = values
-        return image
+        nothing = np.zeros((1, *values.shape[1:]), values.dtype)
+        return np.concatenate([nothing, values]).take(self._ranks, axis=0)

@@ -144,6 +144,14 @@ class Warp:
 
     pieces: tuple[Piece, ...]
 
+    def sections(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The `Section` of the frontmost piece below the head, on a grid of `shape`, or 0."""
+        sections = np.zeros(shape, np.uint8)
+        for piece in self.pieces:
+            if piece.section != Section.HEAD:
+                sections[piece.area][piece.labels > 0] = piece.section
+        return sections
+
     def photographed(self, shape: tuple[int, ...], margin: float = 0) -> np.ndarray:
         """Where on a grid of `shape` the frontmost piece has real pixels for `margin` around."""
         real = np.zeros(shape, bool)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wearwhere.core import InputError
-from wearwhere.core.imaging import spread_nearest
+from wearwhere.core.imaging import spread_into
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ARM_PARTS, BARE, GARMENTS, SLEEVED, Label, among
 
@@ -32,7 +32,7 @@ def keep_covered(layout: np.ndarray, body: Figure, face: Figure) -> np.ndarray:
         exposed &= ~(among(body.labels, BARE) & among(body.parts, ARM_PARTS))
         cloth = among(layout, covers)
         if cloth.any():
-            layout[exposed] = spread_nearest(layout, cloth)[exposed]
+            layout = spread_into(layout, cloth, exposed)
         elif (exposed & among(body.labels, BARE)).any():
             raise InputError(
                 f"{face.photo.name}: this person's {name} is covered there, and would be bare in "

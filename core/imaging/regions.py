@@ -16,11 +16,19 @@ def distance_to(mask: np.ndarray) -> np.ndarray:
 def grown(mask: np.ndarray, radius: float) -> np.ndarray:
     """`mask` dilated by a disc, or with a negative radius eroded."""
     if radius < 0:
-        return ~grown(~mask, -radius)
-    if radius > 8:
-        area, wider = area_around(mask, radius + 1), np.zeros(mask.shape, bool)
-        wider[area] = distance_to(mask[area]) <= radius
-        return wider
+        if radius > -2.5:
+            return ~_dilated(~mask, -radius)
+        area, narrower = area_around(mask, 1), np.zeros(mask.shape, bool)
+        narrower[area] = ~grown(~mask[area], -radius)
+        return narrower
+    if radius < 2.5:
+        return _dilated(mask, radius)
+    area, wider = area_around(mask, radius + 1), np.zeros(mask.shape, bool)
+    wider[area] = distance_to(mask[area]) <= radius if radius > 8 else _dilated(mask[area], radius)
+    return wider
+
+
+def _dilated(mask: np.ndarray, radius: float) -> np.ndarray:
     side = 2 * round(radius) + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
     return cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), disc).view(bool)
@@ -60,6 +68,11 @@ def specks(mask: np.ndarray, least_area: float) -> np.ndarray:
     return mask & ~without_specks(mask, least_area)
 
 
+def picked(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """`values[mask]` for `values` (H, W, C), several times as fast."""
+    return values.reshape(-1, values.shape[2]).take(np.flatnonzero(mask), axis=0)
+
+
 def mean_nearby(values: np.ndarray, mask: np.ndarray, radius: float) -> np.ndarray:
     """The mean of `values` (H, W[, 3]) over `mask` in a square, as float32; 0 where it has none."""
     side = (2 * round(radius) + 1,) * 2
@@ -93,6 +106,16 @@ def spread_nearest(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     if not known.any():
         return values.copy()
     return values.reshape(-1, *values.shape[2:]).take(nearest_in(known)[0], axis=0)
+
+
+def spread_into(values: np.ndarray, known: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """As `spread_nearest`, but only for the mask `where`, which is quicker."""
+    spread = values.copy()
+    if known.any() and (where := where & ~known).any():
+        area = area_around(where | known)
+        nearest = nearest_in(known[area])[0][where[area]]
+        spread[where] = values[area].reshape(-1, *values.shape[2:]).take(nearest, axis=0)
+    return spread
 
 
 def spread_along(values: np.ndarray, known: np.ndarray, axis: int, times: int = 3) -> np.ndarray:

@@ -69,6 +69,20 @@ def area_grid(area: Area) -> np.ndarray:
     return grid
 
 
+def points_of(mask: np.ndarray) -> np.ndarray:
+    """The (x, y) of each set pixel of `mask`, row by row, as float32 (N, 2)."""
+    found = cv2.findNonZero(np.ascontiguousarray(mask).view(np.uint8))
+    return (
+        np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2).astype(np.float32)
+    )
+
+
+def distances_from(point: np.ndarray, area: Area) -> np.ndarray:
+    """How far each pixel of `area` is from `point`, as float32 (h, w)."""
+    y, x = (np.arange(span.start, span.stop, dtype=np.float32) for span in area)
+    return np.sqrt((x - float(point[0])) ** 2 + (y[:, None] - float(point[1])) ** 2)
+
+
 def within_area(points: np.ndarray, area: Area) -> np.ndarray:
     """Points of an array (..., 2) as points of its part `area`."""
     return transform_points(np.array([[1, 0, -area[1].start], [0, 1, -area[0].start]]), points)

@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     grown,
     nearest_in,
     opened,
+    points_of,
     specks,
     touching,
 )
@@ -86,7 +87,7 @@ def with_whole_hands(figure: Figure) -> Figure:
 def hands_from_the_wrist(figure: Figure) -> Figure:
     """It can also take an arm for more hand, which no sleeve would cover."""
     hands, labels = figure.labels == Label.HANDS, figure.labels.copy()
-    points, joints = np.argwhere(hands)[:, ::-1], figure.project(figure.fit.joints)
+    points, joints = points_of(hands), figure.project(figure.fit.joints)
 
     def beside(start: np.ndarray, end: np.ndarray, reach: float) -> np.ndarray:
         share = ((points - start) @ (end - start) / np.square(end - start).sum().clip(1)).clip(0, 1)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numba import njit
 
 from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to
 from wearwhere.hooks.figures import Figure, Section
@@ -64,19 +65,39 @@ class Bone:
 
     def coordinates(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pixels along and across the bone, for `points` (..., 2)."""
-        (left, top), (dx, dy) = self.start.tolist(), self.along.tolist()
-        x, y = points[..., 0] - left, points[..., 1] - top
-        return x * dx + y * dy, x * dy - y * dx
+        flat = np.ascontiguousarray(points, np.float32).reshape(-1)
+        along, across = _in_frame(flat, *np.array([*self.start, *self.along], np.float32))
+        return along.reshape(points.shape[:-1]), across.reshape(points.shape[:-1])
 
     def gap(self, points: np.ndarray) -> np.ndarray:
         """Pixels outside the capsule; negative within."""
-        along, across = self.coordinates(points)
-        beside = along.clip(0, self.length)
-        radius = self.radii[0] + beside * ((self.radii[1] - self.radii[0]) / self.length)
-        return np.sqrt((along - beside) ** 2 + across**2) - radius
+        along, across = (each.ravel() for each in self.coordinates(points))
+        shape = np.array([self.length, *self.radii], np.float32)
+        return _outside_capsule(along, across, *shape).reshape(points.shape[:-1])
 
     def area(self, margin: float, shape: tuple[int, ...]) -> Area:
         return area_of(box_around(np.array([self.start, self.end]), margin), shape)
+
+
+@njit(cache=True, nogil=True)
+def _in_frame(points: np.ndarray, left: float, top: float, dx: float, dy: float) -> np.ndarray:
+    """(2, N) for `points` (2 N,), which are x, y, x, y."""
+    frame = np.empty((2, len(points) // 2), np.float32)
+    along, across = frame[0], frame[1]
+    for n in range(len(along)):
+        x, y = points[2 * n] - left, points[2 * n + 1] - top
+        along[n], across[n] = x * dx + y * dy, x * dy - y * dx
+    return frame
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _outside_capsule(
+    along: np.ndarray, across: np.ndarray, length: float, first: float, last: float
+) -> np.ndarray:
+    beside = np.minimum(np.maximum(along, np.float32(0)), length)
+    radius = first + beside * ((last - first) / length)
+    gap: np.ndarray = np.sqrt((along - beside) ** 2 + across**2) - radius
+    return gap
 
 
 class Skeleton:
@@ -86,11 +107,12 @@ class Skeleton:
         self.points = figure.project(fit.vertices)
         self.joints = figure.project(fit.joints)
         self.limbs = LIMB_OF_PART[fit.surface.parts]
-        self.bones: dict[Section, Bone] = {
-            s: self._bone(s) for s in sorted((*ARMS[0], *ARMS[1], *LEGS[0], *LEGS[1], *FEET))
-        }
         hips = fit.joints[HIPS].mean(axis=0)
         self.spine = self._between(fit.joints[Part.NECK.joint], hips)
+
+    @cached_property
+    def bones(self) -> dict[Section, Bone]:
+        return {s: self._bone(s) for s in sorted((*ARMS[0], *ARMS[1], *LEGS[0], *LEGS[1], *FEET))}
 
     def level(self, points: np.ndarray) -> np.ndarray:
         """How far `points` (..., 2) are below the hips, in trunk lengths: the neck is at -1."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import Layer, Window, grown, intersect_boxes, spread_nearest
+from wearwhere.core.imaging import Layer, Window, grown, intersect_boxes, spread_into
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
 from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
@@ -61,7 +61,9 @@ def dress(
         index = in_own_outline(index, target) if moves_alone(moved) else index
         return keep_covered(index, target, source if Label.FACE in moved else target)
 
-    index = context.together(lay_out, lambda: cloth_and_flesh(context, source, target, moved))[0]
+    index, _ = context.together(
+        lay_out, lambda: cloth_and_flesh(context, source, target, warp, moved)
+    )
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window, None if moved & ON_HEAD else face)
 
@@ -74,7 +76,7 @@ def dress(
         cloth = cutter.new & among(index, moved if Label.SKIN in moved else moved - own)
         if harmonize == 0 or not cloth.any():
             return painting
-        cloth = spread_nearest(cloth, cutter.new) & grown(cutter.new, 6)
+        cloth = spread_into(cloth, cutter.new, grown(cutter.new, 6))
         inputs = {"painting": painting, "cloth": cloth, "amount": harmonize}
         harmonised: Painting = context.call("harmonise", **pair, **inputs, seed=seed)
         return harmonised

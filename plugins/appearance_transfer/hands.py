@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown, opened, specks, touching, without_specks
+from wearwhere.core.imaging import (
+    area_grid,
+    grown,
+    opened,
+    points_of,
+    specks,
+    touching,
+    without_specks,
+)
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import FOREARMS
@@ -40,7 +48,7 @@ def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
     labels = figure.labels[area]
     gloved = (labels[end] == Label.ACCESSORIES).sum() > (STUB * figure.metre) ** 2
     # A hand far from both wrists is the real one, and this forearm an empty sleeve.
-    hands = np.argwhere(figure.labels == Label.HANDS)[:, ::-1]
+    hands = points_of(figure.labels == Label.HANDS)
     gaps = np.minimum(*(pattern.skeleton.bones[each].gap(hands) for each in FOREARMS))
     shown = gloved or Label.HANDS in labels[end] or (gaps > ASTRAY * figure.metre).any()
     return bool(

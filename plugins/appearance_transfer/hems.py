@@ -17,11 +17,7 @@ def with_level_hems(
 ) -> np.ndarray:
     """`layout` (H, W), with the waves taken out of each invented hem on the trunk or the legs."""
     layout, metre = layout.copy(), target.metre
-    sleeves = np.zeros(layout.shape, bool)
-    for piece in warp.pieces:
-        np.copyto(
-            sleeves[piece.area], piece.section in (*ARMS[0], *ARMS[1]), where=piece.labels > 0
-        )
+    sleeves = among(warp.sections(layout.shape), (*ARMS[0], *ARMS[1]))
     guessed = ~warp.photographed(layout.shape)
     for over, under in (
         (SLEEVED, LOWER),

@@ -93,8 +93,7 @@ def invent(
 
 def _marks_on(colours: np.ndarray, cloth: np.ndarray) -> np.ndarray:
     """What stands out from the cloth's ground."""
-    colours = spread_nearest(colours, cloth)
-    ground = cv2.medianBlur(colours[::4, ::4], MOTIF // 2 + 1)
+    ground = cv2.medianBlur(spread_nearest(colours[::4, ::4], cloth[::4, ::4]), MOTIF // 2 + 1)
     unlike = cv2.absdiff(colours, cv2.resize(ground, cloth.shape[::-1]))
     return grown(cloth & (cv2.transform(unlike, np.full((1, 3), 1 / 3)) > INK), 2) & cloth
 

@@ -13,7 +13,7 @@ from wearwhere.core.imaging import (
     crisp_alpha,
     grown,
     opened,
-    spread_nearest,
+    spread_into,
     steepened,
     without_specks,
 )
@@ -114,7 +114,9 @@ class Cutter:
         alpha *= self._free
         # The layers share one painting, so hard borders between them show no seam.
         kinds = LAYER_OF_LABEL.take(self._layout)
-        owner = grid.carry(spread_nearest(kinds, new), window, extend=True)
+        owner = grid.carry(
+            spread_into(kinds, new, grown(new | tucked, 2 * OVERHANG)), window, extend=True
+        )
         present = np.bincount(kinds[new], minlength=len(LAYERS) + 1)
         layers = (
             Layer.cropped(name, painting.pixels, alpha * (owner == number), window)

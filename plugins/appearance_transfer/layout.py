@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     opened,
     softened,
     specks,
+    spread_into,
     spread_nearest,
     touching,
     without_specks,
@@ -130,11 +131,12 @@ def _tidied(
     joined = grown(stays & ~among(old, BARE), 2) | ~filled | (layout == Label.HANDS)
     joined = touching(skin, joined)
     ragged |= specks(skin, (0.1 * metre) ** 2) & (layout != Label.LEGS) & ~joined
-    tidy = spread_nearest(layout, (layout > 0) & ~ragged)
+    tidy = spread_into(layout, (layout > 0) & ~ragged, filled)
     # Cloth can hang looser to close a gap. A limb cannot swell.
     cloth = among(layout, moved & GARMENTS)
     gaps = (layout == 0) & grown(cloth, 0.04 * metre) & ~grown(skin, 1)
-    np.copyto(tidy, spread_nearest(layout, cloth), where=gaps & among(tidy, ALL_SKIN))
+    gaps &= filled & among(tidy, ALL_SKIN)
+    np.copyto(tidy, spread_into(layout, cloth, gaps), where=gaps)
     return tidy * (filled & ((layout > 0) | ~stays))
 
 

@@ -32,11 +32,10 @@ def describe(
 ) -> np.ndarray:
     """The input for the rough layout `index`: (H, W, CHANNELS) uint8, on the target's grid."""
     kinds, limbs = KIND_OF_LABEL.take(index), LIMB_OF_PART.take(target.raster.parts)
-    sections, outlines = np.zeros_like(index), np.zeros(index.shape, bool)
+    sections, outlines = warp.sections(index.shape), np.zeros(index.shape, bool)
     air = (source.labels == 0) & ~source.blocked
     for piece in warp.pieces:
         if piece.section != Section.HEAD:
-            sections[piece.area][piece.labels > 0] = piece.section
             beyond = read_at(air, source.window.from_photo(piece.field))
             outlines[piece.area] |= piece.shown & grown(beyond, 3)
     masks = [kinds == kind for kind in range(len(KINDS))]

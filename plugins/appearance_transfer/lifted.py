@@ -8,7 +8,7 @@ import numpy as np
 
 from wearwhere.core import Context
 from wearwhere.core.imaging import Photo, Window, crisped, grow_box, steepened
-from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.heads import WORN_ON_HEAD
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, IndexMap, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
@@ -53,7 +53,7 @@ class Lifted:
 
 
 def cloth_and_flesh(
-    context: Context, source: Figure, target: Figure, moved: frozenset[Label]
+    context: Context, source: Figure, target: Figure, warp: Warp, moved: frozenset[Label]
 ) -> tuple[Lifted, Lifted]:
     """Once in a run, so that they can be made ready beside other work."""
     metre = source.fit.pixels_per_metre
@@ -77,7 +77,9 @@ def cloth_and_flesh(
     cloth = frozenset(Label) - ALL_SKIN - (GARMENTS - moved)
     if moved & WORN_ON_HEAD and Label.FACE not in moved:
         cloth -= {Label.FACE}
+    with_legs = any((piece.labels == Label.LEGS).any() for piece in warp.pieces)
+    skin = ALL_SKIN if with_legs else ALL_SKIN - {Label.LEGS}
     return context.memo(
-        (__name__, source, moved, zoom),
-        lambda: (lift(cloth, moved), lift(ALL_SKIN | {Label.FACE}, ALL_SKIN)),
+        (__name__, source, moved, zoom, with_legs),
+        lambda: (lift(cloth, moved), lift(ALL_SKIN | {Label.FACE}, skin)),
     )

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from wearwhere.core.imaging import (
     area_around,
@@ -12,6 +11,7 @@ from wearwhere.core.imaging import (
     mean_nearby,
     nearest_in,
     opened,
+    picked,
     spread_nearest,
     touching,
     without_specks,
@@ -20,6 +20,7 @@ from wearwhere.core.imaging import (
 SHADED = 0.72  # of the light
 FAINT, CALM = 14, 3  # levels
 BINS, RARE = 16, 0.04  # of each channel; a share of the cloth
+NEXT_BINS = (np.abs(np.arange(BINS)[:, None] - np.arange(BINS)) <= 1).astype(np.float32)
 
 
 def lookalikes(
@@ -34,9 +35,10 @@ def lookalikes(
     inner = grown(thing, -2)
     nearest, distance = nearest_in(inner | (thing & ~grown(inner, 4)))
     beside = ground & (distance < reach)
-    theirs = spread_nearest(cv2.medianBlur(pixels, 5), ground & (distance >= reach))[beside]
+    theirs = picked(spread_nearest(cv2.medianBlur(pixels, 5), ground & (distance >= reach)), beside)
     own = pixels.reshape(-1, 3).take(nearest[beside], axis=0)
-    like, unlike = (np.abs(pixels[beside].astype(np.int16) - c).sum(axis=1) for c in (own, theirs))
+    colours = picked(pixels, beside).astype(np.float32)
+    like, unlike = (np.abs(colours - other) @ np.ones(3, np.float32) for other in (own, theirs))
     alike = np.zeros_like(thing)
     alike[beside] = 3 * like + 60 < unlike
     # What runs on to the limit is a shadow, a kerb or a stripe, not a scrap.
@@ -94,7 +96,7 @@ def strangers(
     if not near.any() or not far.any():
         return np.zeros_like(thing)
     rare = np.zeros_like(thing)
-    rare[near] = _shares(pixels[near], pixels[far]) < RARE
+    rare[near] = _shares(pixels, near, far) < RARE
     rare = without_specks(rare, 8)
     return touching(rare, distance < reach / 3) & ~touching(rare, distance > reach - 2)
 
@@ -105,7 +107,7 @@ def common_in(
     """Those of the mask `marks` whose colours are usual in the mask `sample`."""
     found = np.zeros_like(marks)
     if marks.any() and sample.any():
-        found[marks] = _shares(pixels[marks], pixels[sample]) > least
+        found[marks] = _shares(pixels, marks, sample) > least
     return found
 
 
@@ -118,7 +120,7 @@ def showing_through(
     body = opened(thing, reach)
     thin = touching(thing, body) & ~body & grown(ground, reach)
     if body.any() and thin.any():
-        own, theirs = (_shares(pixels[thin], pixels[each]) for each in (body, ground))
+        own, theirs = (_shares(pixels, thin, each) for each in (body, ground))
         found[area][thin] = theirs > 5 * own + RARE
     return opened(found, 1)
 
@@ -132,7 +134,7 @@ def strands_of(
     pixels, hair, ground = cv2.blur(pixels[area], (3, 3)), grown(hair[area], -2), ground[area]
     near = ground & grown(hair, reach)
     if near.any() and (far := ground & ~near).any():
-        own, theirs = (_shares(pixels[near], pixels[each]) for each in (hair, far))
+        own, theirs = (_shares(pixels, near, each) for each in (hair, far))
         found[area][near] = own > 6 * theirs + RARE
         found[area] &= ~opened(found[area], reach / 4)  # wider, it is a collar
     return without_specks(found, 4)
@@ -142,7 +144,7 @@ def straps(pixels: np.ndarray, bag: np.ndarray, ground: np.ndarray, width: float
     """Long bands of `ground`, up to `width`, that run on from a whole `bag` in its colours."""
     found, bag = np.zeros_like(bag), without_specks(bag, (2.5 * width) ** 2)
     if bag.any() and ground.any():
-        own, theirs = (_shares(pixels[ground], pixels[each]) for each in (bag, ground))
+        own, theirs = (_shares(pixels, ground, each) for each in (bag, ground))
         found[ground] = (own > 4 * theirs) & (theirs < 3 * RARE)
         found = closed(found, 1) & ground
     _, bands, stats, _ = cv2.connectedComponentsWithStats(touching(found, grown(bag, 3)).view("u1"))
@@ -151,13 +153,18 @@ def straps(pixels: np.ndarray, bag: np.ndarray, ground: np.ndarray, width: float
     return found & (bands > 0) & slender.take(np.asarray(bands, np.int32))
 
 
-def _shares(colours: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    """For each of `colours` (N, 3) uint8: the share of `sample` that is like it, lit or shaded."""
-    table, strides = np.sqrt(np.arange(256) / 256) * BINS, BINS ** np.arange(3)
-    sample = table.take(sample[:: len(sample) // 3000 + 1])
-    shades = np.vstack([sample, 0.8 * sample, 0.6 * sample]).astype(np.intp)
-    shares = np.bincount(shades @ strides, minlength=BINS**3) / len(sample)
-    shares = np.pad(shares.reshape(BINS, BINS, BINS), 1)
-    for axis in range(3):
-        shares = sliding_window_view(shares, 3, axis).sum(axis=-1)
-    return shares.take(table.take(colours).astype(np.intp) @ strides)
+def _shares(pixels: np.ndarray, asked: np.ndarray, sampled: np.ndarray) -> np.ndarray:
+    """For each pixel of the mask `asked`: the share of `sampled` that is like it, lit or shaded."""
+    colours, sample = picked(pixels, asked), picked(pixels, sampled)
+    sample = sample[:: len(sample) // 3000 + 1]
+    bins = np.concatenate([_bins(sample, light) for light in (1, 0.8, 0.6)])
+    counts = np.bincount(bins, minlength=BINS**3).reshape(BINS, BINS, BINS).astype(np.float32)
+    for _ in range(3):  # with the next bin each way
+        counts = counts.transpose(1, 2, 0) @ NEXT_BINS
+    return counts.take(_bins(colours, 1)) / len(sample)
+
+
+def _bins(colours: np.ndarray, light: float) -> np.ndarray:
+    table = (np.sqrt(np.arange(256) / 256) * BINS * light).astype(np.uint16)
+    red, green, blue = table.take(colours).T
+    return np.asarray(red + BINS * (green + BINS * blue))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Area, area_around, area_grid, softened
+from wearwhere.core.imaging import Area, area_around, distances_from, softened
 from wearwhere.hooks.figures import Figure, Section, Warp
 from wearwhere.hooks.labels import Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FOREARMS, LEGS
@@ -38,9 +38,10 @@ class Overlaps:
         target, arms = self._target, np.zeros_like(self.sections)
         for number, arm in enumerate(ARMS, 1):
             shoulder = target.project(target.fit.joints[Part[arm[0].name].joint])
-            points = np.argwhere(among(self.sections, arm))
-            free = np.hypot(*(points[:, ::-1] - shoulder).T) > SHOULDER * target.metre
-            arms[tuple(points[free].T)] = number
+            own = among(self.sections, arm)
+            area = area_around(own)
+            free = distances_from(shoulder, area) > SHOULDER * target.metre
+            arms[area][own[area] & free] = number
         return arms
 
     def shade(self, canvas: Canvas) -> None:
@@ -78,7 +79,7 @@ class Overlaps:
         """From 0 to 1 over `area`. At the shoulder and the elbow, two pieces are one surface."""
         target = self._target
         root = target.project(target.fit.joints[Part[arm.name].joint])
-        reach = cv2.magnitude(*cv2.split(area_grid(area) - root)) / target.metre
+        reach = distances_from(root, area) / target.metre
         if arm not in FOREARMS:
             return ramp(reach, *ARMHOLE)[..., 0]
         upper = softened(sections == ARMS[FOREARMS.index(arm)][0], ROUND[1] * target.metre)

@@ -101,7 +101,7 @@ class _Painter:
         context, target, labels, moved = self._context, self._target, self._labels, self._moved
         own_hands = self._new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
         wanted = MATERIAL.take(labels) * (self._new & ~own_hands & among(labels, moved | ALL_SKIN))
-        cloth, flesh = cloth_and_flesh(context, self._source, target, moved)
+        cloth, flesh = cloth_and_flesh(context, self._source, target, warp, moved)
         # An edge that drew back from something kept must not uncover the old clothes.
         lower = among(labels, ALL_SKIN | GARMENTS) & ~grown(among(target.labels, moved), 2)
         if moved & WORN_ON_HEAD:

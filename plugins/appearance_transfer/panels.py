@@ -5,7 +5,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import closed, grown, opened, softened, spread_along, touching
+from wearwhere.core.imaging import closed, grown, opened, picked, softened, spread_along, touching
 
 NEAR, RIM, NARROWEST = 20, 7, 2  # working pixels from the gap, twice; from a panel's middle
 APART, OTHER_HUE = 85, 0.45  # levels; a difference of log colour ratios
@@ -33,10 +33,11 @@ def _hue(colours: np.ndarray, near: np.ndarray) -> np.ndarray:
     """(H, W) uint8: along the line on which those `near` differ most, scaled as a value is."""
     logs = cv2.log(cv2.blur(colours, (3, 3)) + np.float32(30))
     hues = cv2.transform(logs, np.array([[1.0, 0, -1], [-0.58, 1.16, -0.58]]))
-    mean, axes = cv2.PCACompute(hues[near], np.empty(0), maxComponents=1)
+    mean, axes = cv2.PCACompute(picked(hues, near), np.empty(0), maxComponents=1)
     # The folds of a vivid cloth differ in hue too.
     apart = max(OTHER_HUE, 0.8 * float(np.linalg.norm(mean)))
-    return ((hues - mean) @ axes[0] * (APART / apart) + 128).clip(0, 255).astype(np.uint8)
+    axis = axes * (APART / apart)
+    return cv2.transform(hues, np.hstack([axis, 128 - axis @ mean.T])).clip(0, 255).astype(np.uint8)
 
 
 def _two_in(

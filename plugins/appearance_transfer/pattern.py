@@ -8,6 +8,7 @@ from wearwhere.core.imaging import (
     Area,
     area_around,
     area_grid,
+    distances_from,
     grown,
     spread_nearest,
     touching,
@@ -51,7 +52,6 @@ class Pattern:
         self.sections = assign_sections(self.skeleton)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
         self.worn = {label for label in Label if self._areas[label]}
-        self._stains: dict[frozenset[Label], Stains] = {}
 
     @classmethod
     def of(cls, context: Context, figure: Figure) -> Pattern:
@@ -80,10 +80,8 @@ class Pattern:
         beside: tuple[Section, ...] = (),
     ) -> np.ndarray:
         """The mask `shown`, less the marks of what was `lifted` and of the sections `beside`."""
-        if lifted not in self._stains:
-            self._stains[lifted] = Stains(self.figure, lifted)
-        others = among(self.sections[area], beside) & ~shown
-        return self._stains[lifted].clean_in(area, shown, others)
+        stains = self._context.memo((Stains, self, lifted), lambda: Stains(self.figure, lifted))
+        return stains.clean_in(area, shown, among(self.sections[area], beside) & ~shown)
 
     def is_plain(self, piece: Piece) -> bool:
         """Whether it has no marks that could be lettering, so that it may be mirrored."""
@@ -145,7 +143,7 @@ class Pattern:
         area = bone.area(0.22 * metre, self.sections.shape)
         labels, sections, grid = self.figure.labels[area], self.sections[area], area_grid(area)
         own = sections == section
-        at_joint = cv2.magnitude(*cv2.split(grid - joint)) < 0.16 * metre
+        at_joint = distances_from(joint, area) < 0.16 * metre
         along = bone.coordinates(grid)[0]
         within = (along > -OVERLAP * metre) & (along < bone.length + OVERLAP * metre)
         gap = bone.gap(grid)
@@ -199,8 +197,9 @@ class Pattern:
             grid, labels = area_grid(area), self.figure.labels[area]
             counted = (self.sections[area] == section) | (among(labels, SKIRTED) & (not is_arm))
             counted &= (bone.gap(grid) < 0) & among(labels, (SLEEVED | LOWER | BARE) - lifted)
-            steps = bone.coordinates(grid[counted])[0] * (STEPS_A_BONE / bone.length)
-            np.add.at(row, (steps.astype(int).clip(0, STEPS_A_BONE - 1), labels[counted]), 1)
+            steps = bone.coordinates(grid)[0][counted] * (STEPS_A_BONE / bone.length)
+            cells = steps.astype(int).clip(0, STEPS_A_BONE - 1) * len(Label) + labels[counted]
+            row.flat = np.bincount(cells, minlength=row.size)
         profile, counts = votes.argmax(axis=2).astype(np.uint8).ravel(), votes.sum(axis=2).ravel()
         seen = counts > 0.2 * counts.max()
         if not seen.any():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import area_around, area_grid, transform_points
+from wearwhere.core.imaging import area_around, area_grid, points_of, transform_points
 from wearwhere.hooks.figures import Correspondence, Piece, Section
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bones import (
@@ -109,7 +109,7 @@ def _worn_on_legs(pattern: Pattern, moved: frozenset[Label]) -> bool:
     """Whether anything that is `moved` is worn below the crotch. If not, the legs need no warp."""
     sections = pattern.sections[::2, ::2]
     worn = among(pattern.figure.labels[::2, ::2], moved) & ~among(sections, FOREARMS)
-    low = pattern.skeleton.level(2 * np.argwhere(worn)[:, ::-1]) > CROTCH
+    low = pattern.skeleton.level(2 * points_of(worn)) > CROTCH
     return bool(Label.LEGS in moved or low.any() or (sections[worn] >= Section.LEFT_THIGH).any())
 
 

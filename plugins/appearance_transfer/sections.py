@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wearwhere.core.imaging import points_of
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import LIMB_OF_PART, SLEEVED, Label, Limb, among
@@ -40,7 +41,7 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     """(H, W) uint8 `Section`s, 0 off the person."""
     figure = skeleton.figure
     person = figure.labels > 0
-    points = np.argwhere(person)[:, ::-1].astype(np.float32)
+    points = points_of(person)
     labels = figure.labels[person]
     gaps = {section: bone.gap(points) for section, bone in skeleton.bones.items()}
     owner = np.full(len(points), Section.TRUNK, np.uint8)
@@ -113,5 +114,8 @@ def _claim(
     cloth = among(labels, SLEEVED)
     votes = (cloth & core) * np.where(body_gap > 0, 1, OVER_TRUNK) - 1.5 * skin
     jewellery = (labels == Label.ACCESSORIES) & near & (reach > 1.3)
-    sleeved = np.histogram(reach, STEPS, weights=votes)[0]
+    cast = votes != 0
+    sleeved = np.histogram(reach[cast], len(STEPS) - 1, (STEPS[0], STEPS[-1]), weights=votes[cast])[
+        0
+    ]
     return _Claim(skin | jewellery, cloth & near, reach, sleeved)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core import Context, InputError
-from wearwhere.core.imaging import pixel_grid
+from wearwhere.core.imaging import points_of
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import (
     ANKLES,
@@ -136,7 +136,7 @@ def _areas(figure: Figure) -> np.ndarray:
     labels = figure.labels[::2, ::2].copy()
     dress = labels == Label.DRESS
     if dress.any():
-        below = Skeleton(figure).level(2 * np.argwhere(dress)[:, ::-1]) > WAIST
+        below = Skeleton(figure).level(2 * points_of(dress)) > WAIST
         labels[dress] = np.where(below, Label.SKIRT, Label.TOP)
     return np.bincount(labels.ravel(), minlength=len(Label)) * (2 / figure.metre) ** 2
 
@@ -150,10 +150,10 @@ def _divided(
         return figure
     labels = figure.labels.copy()
     skeleton = Skeleton(figure)
-    belt = skeleton.level(pixel_grid(long.shape)[labels == Label.BELT])
+    belt = skeleton.level(points_of(labels == Label.BELT))
     if garments == {Label.DRESS} and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # a waist
         level = float(np.median(belt))
-    points = pixel_grid(long.shape)[long]
+    points = points_of(long)
     aside = skeleton.spine.coordinates(points)[1] / skeleton.spine.length
     below = skeleton.level(points) > level - SAG * np.minimum(aside**2, 0.15)
     on_arms = among(assign_sections(skeleton)[long], (*ARMS[0], *ARMS[1]))
@@ -165,7 +165,7 @@ def _divided(
 def _waistband(figure: Figure) -> float:
     """The level, from the waist to the hips, down to which a top hides the trousers or skirt."""
     upper = among(figure.labels, SLEEVED) & among(figure.raster.parts, AT_HIPS)
-    levels = Skeleton(figure).level(np.argwhere(upper)[:, ::-1])
+    levels = Skeleton(figure).level(points_of(upper))
     return float(np.clip(np.percentile(levels, 90), WAIST, LOW_HEM)) if len(levels) else WAIST
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import LUMA, distance_to, grown, mean_nearby, spread_smoothly
+from wearwhere.core.imaging import LUMA, distance_to, grown, mean_nearby, picked, spread_smoothly
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ALL_SKIN, ARM_PARTS, Label, among
 
@@ -27,7 +27,7 @@ def skin_tone(
     if skin.sum() <= 10:
         return None
     on_face = (figure.labels[skin] == Label.FACE).mean()
-    return typical_colour(figure.pixels[skin]) * FACE_TO_LIMB**on_face
+    return typical_colour(picked(figure.pixels, skin)) * FACE_TO_LIMB**on_face
 
 
 def upper_tone(source: Figure, target: Figure) -> np.ndarray | None:
@@ -51,7 +51,7 @@ def upper_tone(source: Figure, target: Figure) -> np.ndarray | None:
 
 def typical_colour(colours: np.ndarray) -> np.ndarray:
     """Of `colours` (N, 3), leaving out shadows and highlights."""
-    order = np.argsort(colours.sum(axis=1, dtype=np.int32), kind="stable")
+    order = np.argsort(colours.sum(axis=1, dtype=np.int16), kind="stable")
     return colours[order[int(0.4 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0) + 1
 
 

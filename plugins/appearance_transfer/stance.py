@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import grown, transform_points
+from wearwhere.core.imaging import grown, points_of, transform_points
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import (
     ANKLES,
@@ -102,7 +102,7 @@ def _carries(pattern: Pattern) -> bool:
         return True
     loose = []
     for leg in LEGS:
-        points = np.argwhere(among(pattern.sections, leg))[:, ::-1]
+        points = points_of(among(pattern.sections, leg))
         gaps = np.minimum(*(skeleton.bones[section].gap(points) for section in leg))
         loose.append((gaps > SLACK * metre).sum())
     return bool(max(loose) > 4 * min(loose) + (SLACK * metre) ** 2)
@@ -110,7 +110,7 @@ def _carries(pattern: Pattern) -> bool:
 
 def _rise(skeleton: Skeleton) -> float:
     """Metres by which the shoe on the image's left ends above the other, if both show."""
-    shoes = np.argwhere(skeleton.figure.labels == Label.SHOES)[:, ::-1]
+    shoes = points_of(skeleton.figure.labels == Label.SHOES)
     left, right = sorted((skeleton.bones[foot] for foot in FEET), key=lambda bone: bone.start[0])
     on_left = left.gap(shoes) < right.gap(shoes)
     if on_left.all() or not on_left.any():

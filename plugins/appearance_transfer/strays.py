@@ -10,6 +10,7 @@ from wearwhere.core.imaging import (
     area_of,
     box_around,
     distance_to,
+    distances_from,
     grown,
     opened,
     spread_nearest,
@@ -90,7 +91,7 @@ def return_cuffs(sections: np.ndarray, skeleton: Skeleton) -> None:
         if sleeve.any():
             cloth = (own == Section.TRUNK) & (labels == np.bincount(labels[sleeve]).argmax())
             grid = area_grid(area)
-            far = cv2.magnitude(*cv2.split(grid - wrist)) > CUFF * metre
+            far = distances_from(wrist, area) > CUFF * metre
             body = touching(opened(cloth, THIN * metre), far)
             loose = cloth & ~grown(body, THIN * metre)
             loose &= ~touching(loose, far)

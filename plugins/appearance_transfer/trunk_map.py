@@ -6,6 +6,7 @@ outlines always has real pixels, and bounds the stretch.
 
 import numpy as np
 
+from wearwhere.core.imaging import points_of
 from wearwhere.hooks.figures import Correspondence, Section
 from wearwhere.hooks.labels import GARMENTS, SLEEVED, Label, Limb, Part, among
 from wearwhere.plugins.appearance_transfer.bones import LEGS, Bone, Skeleton
@@ -87,7 +88,7 @@ def _lengthening(source: Pattern, target: Pattern) -> float:
     hems, midriff = [], False
     for pattern in (source, target):
         trunk, labels = pattern.sections == Section.TRUNK, pattern.figure.labels
-        levels = pattern.skeleton.level(np.argwhere(trunk)[:, ::-1])
+        levels = pattern.skeleton.level(points_of(trunk))
         worn = levels[among(labels[trunk], SLEEVED)]
         hems.append(np.percentile(worn, 96) if len(worn) else -1)
         bare = (labels[trunk] == Label.SKIN) & (levels > hems[-1] - 0.1)

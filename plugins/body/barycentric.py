@@ -13,9 +13,11 @@ def correspondence(source: Figure, target: Figure) -> Correspondence:
     if not np.array_equal(source.fit.surface.triangles, target.fit.surface.triangles):
         raise PluginError("barycentric correspondence needs both people fitted with the same mesh")
     mesh = target.raster.mask
-    on_source = target.raster.interpolate(source.fit.vertices)[mesh]
-    points, depth = np.zeros((*mesh.shape, 2), np.float32), np.zeros(mesh.shape, np.float32)
-    points[mesh], depth[mesh] = source.fit.camera.project(on_source), on_source[:, 2]
+    vertices = source.fit.vertices
+    # Weighted by depth, points in the photo blend as they do in space.
+    weighted = source.fit.camera.project(vertices) * vertices[:, 2:]
+    x, y, depth = cv2.split(target.raster.interpolate(np.column_stack([weighted, vertices[:, 2]])))
+    points = cv2.merge([each / np.maximum(depth, 1e-6) for each in (x, y)])
     at = source.window.from_photo(points)
     nearest = cv2.remap(source.raster.disparity, at, None, cv2.INTER_NEAREST)
     return Correspondence(points, mesh & (nearest > 0) & (nearest * (depth - DEPTH_TOLERANCE) <= 1))

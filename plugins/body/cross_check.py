@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Box, Window, box_around, box_holds
+from wearwhere.core.imaging import Box, Window, box_around, box_holds, points_of
 from wearwhere.hooks.labels import ARM_PARTS, IndexMap, Label, Labels, Parts, among
 from wearwhere.hooks.people import Joint, Joints
 
@@ -142,7 +142,7 @@ def _with_feet_in_shoes(joints: Joints, labels: Labels) -> Joints:
         ):
             soles.append(end)
 
-    pixels = labels.window.to_photo(np.argwhere(shoes)[:, ::-1])
+    pixels = labels.window.to_photo(points_of(shoes))
     points, confidence = joints.points.copy(), joints.confidence.copy()
     legs = [list(leg) for leg in zip(*map(both, ("KNEE", "ANKLE", "HEEL", "TOE")), strict=True)]
     legs.sort(key=lambda leg: confidence[leg].sum())
@@ -178,7 +178,7 @@ def _soles(mask: np.ndarray, window: Window, metre: float) -> list[np.ndarray]:
 def _regions(mask: np.ndarray, window: Window, least: float) -> list[np.ndarray]:
     """The photo points (N, 2) of each region that would fill a square of `least` photo pixels."""
     owners = cv2.connectedComponents(mask.view(np.uint8))[1][mask]
-    pixels = window.to_photo(np.argwhere(mask)[:, ::-1])
+    pixels = window.to_photo(points_of(mask))
     regions = [pixels[owners == owner] for owner in np.unique(owners)]
     return [region for region in regions if len(region) > (least * window.scale) ** 2]
 

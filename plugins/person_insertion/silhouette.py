@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wearwhere.core.imaging import Box, Window, grown, opened
+from wearwhere.core.imaging import Box, Window, grown, opened, points_of
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
@@ -48,7 +48,7 @@ class Silhouette:
         step = max(round(SPACING * metre * grid.scale), 1)
         chosen = np.zeros_like(body)
         chosen[::step, ::step] = body[::step, ::step]
-        points = grid.to_photo(np.argwhere(chosen)[:, ::-1])
+        points = grid.to_photo(points_of(chosen))
         neck = figure.fit.camera.project(figure.fit.keypoints[SHOULDERS]).mean(axis=0)
         whole = grid.box_of(body)
         return cls(
