@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from wearwhere.core.cache import StageCache
 from wearwhere.core.models import ModelStore
@@ -90,6 +90,21 @@ class Context:
                 self._memo[key] = compute()
         value: T = self._memo[key]
         return value
+
+    def stored[T](self, compute: Callable[[], T], *inputs: object, hooks: Sequence[str] = ()) -> T:
+        """`compute()`, kept in the cache. It may depend only on `inputs` and on calls to `hooks`.
+
+        It is redone when they change, or any file in the package that it is written in.
+        """
+        if self._cache is None:
+            return compute()
+        name, code = compute.__qualname__, self._registry.code_around(compute.__module__)
+        keys = [*(self._stage_key(hook, {}) for hook in hooks), *map(self._key, inputs)]
+        key = _digest(repr((name, code, keys)).encode())
+        if (answer := self._cache.get(key)) is None:
+            self._cache.put(key, answer := compute())
+        self.trace.plugins |= {hook: self._use[hook] for hook in hooks}
+        return cast("T", answer)
 
     def together[T, U](self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
         """Do two things at once, so that one's Python runs beside the other's networks."""

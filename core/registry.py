@@ -45,6 +45,7 @@ class Registry:
         self._unread_specs = list(manifest.hookspecs)
         self._contracts: dict[str, Contract] = {}
         self._fingerprints: dict[str, str] = {}
+        self._code: dict[str, str] = {}
         self._types_code: dict[str, str] = {}
         self._loading = threading.RLock()
         self._one_at_a_time = threading.RLock()  # held by plugins that are not thread-safe
@@ -69,6 +70,14 @@ class Registry:
             if plugin not in self._fingerprints:
                 self._fingerprints[plugin] = self._register(self.manifest.plugins[plugin])
             return self._fingerprints[plugin]
+
+    def code_around(self, module: str) -> str:
+        """A fingerprint of an imported module's package, the hooks' types, and the host."""
+        with self._loading:
+            if module not in self._code:
+                own = _code_of(importlib.import_module(module))
+                self._code[module] = own + _fingerprint(Path(__file__).parent)
+            return self._code[module] + repr(sorted(set(self._types_code.values())))
 
     def call(self, hook: str, plugin: str, arguments: Mapping[str, object]) -> Any:
         """This one plugin's answer, checked against the hookspec's return type."""

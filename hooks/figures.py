@@ -1,5 +1,6 @@
 """What passes between the stages that dress one person in another's clothes."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -52,6 +53,16 @@ class Figure:
     def pixels(self) -> np.ndarray:
         """(H, W, 3) uint8 RGB."""
         return self.photo.view(self.window)
+
+    @cached_property
+    def key(self) -> str:
+        """Names the content, for the cache."""
+        fit, whole = self.fit, hashlib.sha256(repr((self.window, self.photo.box)).encode())
+        body = (fit.points, fit.vertices, fit.joints, fit.keypoints, fit.surface.parts)
+        maps = (self.pixels, self.labels, self.parts, self.others, self.raster.disparity)
+        for array in (*body, *maps, *([] if self.bag_chance is None else [self.bag_chance])):
+            whole.update(np.ascontiguousarray(array).data)
+        return whole.hexdigest()
 
     @cached_property
     def unseen(self) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Putting a person on a working grid, with their labels made fit for moving."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wearwhere.core.imaging import (
@@ -32,7 +34,11 @@ def as_target(subject: Subject) -> Figure:
     """With room for a wider outfit."""
     box = grow_box(subject.extent, TARGET_ROOM * subject.fit.pixels_per_metre)
     window = Window.over(intersect_boxes(box, subject.photo.box), WORKING_SIZE, enlarge=True)
-    return without_cloth_in_hair(without_holes(_figure(subject, subject.photo, window)))
+    raw = _figure(subject, subject.photo, window)
+    labels = subject.context.stored(
+        lambda: without_cloth_in_hair(without_holes(mended(raw))).labels, raw
+    )
+    return replace(raw, labels=labels)
 
 
 def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
@@ -43,8 +49,11 @@ def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
     )
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
-    figure = _figure(subject, photo, Window.over(box, longest, enlarge=True))
-    return with_sheer_tights(with_whole_bags(with_doubtful_bags(figure)))
+    raw = _figure(subject, photo, Window.over(box, longest, enlarge=True))
+    labels = subject.context.stored(
+        lambda: with_sheer_tights(with_whole_bags(with_doubtful_bags(mended(raw)))).labels, raw
+    )
+    return replace(raw, labels=labels)
 
 
 def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
@@ -58,4 +67,4 @@ def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:
     others = without_specks(opened(others & (labels == 0), 1), least)
     bags = subject.labels.bag_chance
     bags = None if bags is None else subject.labels.window.carry(bags, window, smooth=True)
-    return mended(Figure(photo, subject.fit, subject.raster(window), labels, parts, others, bags))
+    return Figure(photo, subject.fit, subject.raster(window), labels, parts, others, bags)

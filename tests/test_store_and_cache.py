@@ -115,3 +115,14 @@ def test_without_the_cache_nothing_is_kept(tmp_path, monkeypatch, hopper):
     monkeypatch.setenv("WEARWHERE_CACHE", str(tmp_path))
     Host(cache=False).run("analyze", photo=hopper)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("use", [{}, {"complete_labels": "nearest-worn"}])
+@pytest.mark.parametrize("parts", ["top", "hair"])
+def test_what_an_earlier_transfer_kept_changes_no_pixel(tmp_path, astronaut, hopper, parts, use):
+    pair, host = {"source": astronaut, "target": hopper}, Host(cache=tmp_path)
+    host.run("transfer", **pair)
+    again = host.run("transfer", **pair, parts=parts, use=use)
+    afresh = Host(cache=False).run("transfer", **pair, parts=parts, use=use)
+    assert (again.image == afresh.image).all()
+    assert again.plugins == afresh.plugins

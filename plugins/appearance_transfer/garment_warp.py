@@ -50,7 +50,7 @@ def warp_garments(
         piece = _carried(route.donor, route.to_source, source, ours, route.section, outline)
         return trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
 
-    found = routes(context, theirs, ours, correspondence, moved)
+    found = routes(theirs, ours, correspondence, moved)
     warped = {piece.section: piece for piece in context.each(follow, found)}
     if Section.LEFT_THIGH in warped:
         for section in (*LEGS[0], *LEGS[1]):

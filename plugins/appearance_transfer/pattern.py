@@ -1,5 +1,7 @@
 """Cutting a dressed figure into pieces, each continued beneath whatever lay over it."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -49,7 +51,7 @@ class Pattern:
     def __init__(self, context: Context, figure: Figure) -> None:
         self._context, self.figure = context, figure
         self.skeleton = Skeleton(figure)
-        self.sections = assign_sections(self.skeleton)
+        self.sections = context.stored(lambda: assign_sections(self.skeleton), figure)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
         self.worn = {label for label in Label if self._areas[label]}
 
@@ -57,12 +59,24 @@ class Pattern:
     def of(cls, context: Context, figure: Figure) -> Pattern:
         return context.memo((__name__, figure), lambda: cls(context, figure))
 
-    def piece(self, section: Section, lifted: frozenset[Label]) -> Piece:
-        """One section with the `lifted` labels taken off it. Its field is its own place."""
-        area, labels, shown = self.cut(section, lifted)
-        if section != Section.HEAD and section not in FEET:
-            shown = self.unstained(area, shown, lifted, _BESIDE.get(section, ()))
-        return Piece(section, area, labels, shown, self.figure.window.to_photo(area_grid(area)))
+    def pieces(self, sections: Sequence[Section], lifted: frozenset[Label]) -> dict[Section, Piece]:
+        """These with the `lifted` labels taken off them. Each one's field is its own place."""
+
+        def clean(section: Section) -> tuple[Area, np.ndarray, np.ndarray]:
+            area, labels, shown = self.cut(section, lifted)
+            if section != Section.HEAD and section not in FEET:
+                shown = self.unstained(area, shown, lifted, _BESIDE.get(section, ()))
+            return area, labels, shown
+
+        context, window = self._context, self.figure.window
+        inputs = self.figure, sections, sorted(lifted)
+        cut = context.stored(
+            lambda: context.each(clean, sections), *inputs, hooks=["complete_labels"]
+        )
+        return {
+            section: Piece(section, area, labels, shown, window.to_photo(area_grid(area)))
+            for section, (area, labels, shown) in zip(sections, cut, strict=True)
+        }
 
     def cut(
         self, section: Section, lifted: frozenset[Label]

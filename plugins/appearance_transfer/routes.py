@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wearwhere.core import Context
 from wearwhere.core.imaging import area_around, area_grid, points_of, transform_points
 from wearwhere.hooks.figures import Correspondence, Piece, Section
 from wearwhere.hooks.labels import Label, among
@@ -45,7 +44,6 @@ class Route(NamedTuple):
 
 
 def routes(
-    context: Context,
     source: Pattern,
     target: Pattern,
     match: Correspondence,
@@ -54,10 +52,7 @@ def routes(
     theirs, ours, lifted = source.skeleton, target.skeleton, lying_over(moved)
     trunk = trunk_map(source, target, match, _zoom(source, target), moved)
     whole = _as_one(theirs, ours, trunk)
-    apart = not whole and any(_worn_on_legs(each, moved) for each in (source, target))
-    wanted = [section for section in theirs.order if apart or section < Section.LEFT_THIGH]
-    cut = context.each(lambda section: source.piece(section, lifted), wanted)
-    pieces = {piece.section: piece for piece in cut}
+    pieces = source.pieces((Section.TRUNK, Section.HEAD, *ARMS[0], *ARMS[1]), lifted)
     found = [
         Route(Section.TRUNK, pieces[Section.TRUNK], whole or trunk),
         Route(Section.HEAD, pieces[Section.HEAD], head_map(source.figure, target.figure)),
@@ -66,7 +61,8 @@ def routes(
         found += _limb(source, target, pieces, trunk, side)
     if whole:
         found.append(Route(Section.LEGS, _both_legs(source, lifted), whole))
-    elif apart:
+    elif any(_worn_on_legs(each, moved) for each in (source, target)):
+        pieces = source.pieces((*LEGS[0], *LEGS[1], *FEET), lifted)
         for side, foot in enumerate(feet_maps(source, target, _zoom(source, target))):
             found.append(Route(FEET[side], pieces[foot.donor], foot.to_source))
             found += _limb(source, target, pieces, trunk, side, foot)

@@ -36,7 +36,7 @@ def features(models: ModelStore, crop: np.ndarray, tuning: Path | None = None) -
 
 @cache
 def _graph_name(tuning: Path | None) -> str:
-    return f"int8-v1{f'-{zlib.crc32(tuning.read_bytes()):08x}' if tuning else ''}.onnx"
+    return f"int8-v2{f'-{zlib.crc32(tuning.read_bytes()):08x}' if tuning else ''}.onnx"
 
 
 def _build(tuning: Path | None, weights: Path, output: Path) -> None:

@@ -107,5 +107,5 @@ def _block(graph: _Graph, x: str, weights: dict[str, np.ndarray]) -> str:
     attended = graph.op("MultiHeadAttention", *projections, num_heads=HEADS, domain=FUSED)
     x = add_scaled(x, attended, "attention.output.dense", weights["layer_scale1.lambda1"])
     hidden = graph.linear(graph.norm(x, *pair("norm2")), *pair("mlp.fc1"))
-    activated = graph.op("Gelu", hidden, domain=FUSED)
+    activated = graph.op("FastGelu", hidden, domain=FUSED)
     return add_scaled(x, activated, "mlp.fc2", weights["layer_scale2.lambda1"])
