@@ -102,7 +102,7 @@ def synthesise(
     cloth = (hole & ~skin)[area]
     drawn[cloth] = _as_shading(guess[area], drawn, cloth, metre)
     cv2.copyTo(drawn, hole[area].view(np.uint8), guess[area])
-    invent(canvas, guess, hole, real, labels, arms, TRUST, metre, seed)
+    invent(context, canvas, guess, hole, real, labels, arms, TRUST, metre, seed)
 
     if (textured := redrawn & ~painting.invented).any():
         area = area_around(textured, 4)

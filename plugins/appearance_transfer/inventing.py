@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from wearwhere.core import Context
 from wearwhere.core.imaging import Area, area_around, closed, grown, spread_nearest, spread_smoothly
 from wearwhere.core.imaging.quilt import plan_quilt
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
@@ -49,6 +50,7 @@ def continued(
 
 
 def invent(
+    context: Context,
     canvas: Canvas,
     guess: np.ndarray,
     hole: np.ndarray,
@@ -61,7 +63,9 @@ def invent(
 ) -> None:
     """Paint `hole`. Skin is the `guess` itself, and cloth follows it as far as `trust`, 0 to 1."""
     skin = hole & among(labels, FLESH)
-    for area, missing, beside, donors in _gaps(guess, hole & ~skin, real, labels, arms):
+
+    def patch(gap: Gap) -> tuple[Area, np.ndarray, np.ndarray]:
+        area, missing, beside, donors = gap
         reach, grid = grown(missing, OVERHANG + 1), canvas.grid.part(area)
         blurred = grown((hole & ~skin)[area] & ~missing, 3)  # with the next cloth, in the guess
         own = spread_nearest(guess[area], (missing & ~blurred) | donors)
@@ -82,9 +86,10 @@ def invent(
                 colours, cv2.merge([canvas.enlarged(area, gains)] * 3), dtype=cv2.CV_8U
             )
         # Over the rim of the real cloth, or another's overhang would show in the join.
-        canvas.lay_cloth(
-            area, colours, missing | (grown(missing, 2) & grown(donors, 1) & real[area])
-        )
+        return area, colours, missing | (grown(missing, 2) & grown(donors, 1) & real[area])
+
+    for made in context.each(patch, list(_gaps(guess, hole & ~skin, real, labels, arms))):
+        canvas.lay_cloth(*made)
     if skin.any():
         area = area_around(skin, 2 * OVERHANG)
         colours = spread_nearest(guess[area], among(labels[area], FLESH))

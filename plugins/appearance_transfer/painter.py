@@ -135,7 +135,9 @@ class _Painter:
         if tone is not None and bared.any():
             area = area_around(bared, 12)
             guess[bared] = _rounded_skin(guess[area], bared[area], (real & skin)[area], tone, metre)
-        invent(canvas, guess, holes, real, self._labels, arms, SMOOTH_TRUST, metre, seed)
+        invent(
+            self._context, canvas, guess, holes, real, self._labels, arms, SMOOTH_TRUST, metre, seed
+        )
         _match_skin(canvas, self._new & skin, self._target, self._kept & skin)
         overlaps.shade(canvas)
 
