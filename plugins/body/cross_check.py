@@ -7,13 +7,13 @@ import numpy as np
 
 from wearwhere.core.imaging import Box, Window, box_around, box_holds, points_of
 from wearwhere.hooks.labels import ARM_PARTS, IndexMap, Label, Labels, Parts, among
-from wearwhere.hooks.people import Joint, Joints
+from wearwhere.hooks.people import SEEN, Joint, Joints
 
 SURE = 0.75
 # In metres.
 HAND_REACH, FOREARM_REACH, CLASPED = 0.06, 0.42, 0.125
 ON_A_SHOE, SOLE_HEIGHT, LEAST_SIDE, FARTHEST_SHOE = 0.03, 0.09, 0.05, 0.6
-ROOT, RAISED, TRUNK, ARM = 0.03, 0.18, 0.46, np.array([0.27, 0.52, 0.6])
+ROOT, STUMP, RAISED, TRUNK, ARM = 0.03, 0.08, 0.18, 0.46, np.array([0.27, 0.52, 0.6])
 FOLDED = 0.35  # of a trunk
 APART, BELOW_KNEE, HIGHEST_STEP = 0.12, 0.15, 0.33
 
@@ -105,7 +105,9 @@ def _without_stray_arms(joints: Joints, labels: Labels, parts: Parts, frame: Box
         lifted = (points[arm[:2]] - points[shoulder]) @ down / metre**2 < RAISED
         if lifted[1] and parts.index.any():
             own &= among(_under(parts, line), ARM_PARTS)
-        if own[3:].any() or _at_hand(joints, labels, *arm[1:]):
+        folded = np.hypot(*(points[arm[0]] - points[shoulder])) < STUMP * metre
+        folded &= confidence[arm[1]] < SEEN
+        if (own[3:].any() and not folded) or _at_hand(joints, labels, *arm[1:]):
             continue
         if lifted[0] and framed[0]:
             points[arm], confidence[arm] = points[shoulder] + np.outer(ARM, down), 0

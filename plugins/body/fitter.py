@@ -8,6 +8,7 @@ from wearwhere.core.imaging import Photo
 from wearwhere.hooks.bodies import Body, Camera, Fit
 from wearwhere.hooks.labels import Labels, Part, Parts
 from wearwhere.hooks.people import Joint, Joints
+from wearwhere.plugins.body.aiming import aimed
 from wearwhere.plugins.body.cross_check import both, cross_checked
 from wearwhere.plugins.body.outline import Outline, Pulls, robust
 from wearwhere.plugins.body.prior import Prior
@@ -45,7 +46,7 @@ def fit(photo: Photo, body: Body, joints: Joints, labels: Labels, parts: Parts) 
     state = problem.first_guess()
     for _ in range(JOINT_STEPS):
         state = problem.step(state)
-    outline = Outline(labels, parts, photo.box, problem.camera(state).focal / DISTANCE)
+    outline = Outline(labels, parts, photo.box, problem.fit(state))
     for _ in range(OUTLINE_STEPS):
         state = problem.step(state, outline)
     return problem.fit(state)
@@ -108,7 +109,7 @@ class Problem:
         return Camera(DISTANCE * self._scale * float(np.exp(state[-1])), (x, y))
 
     def first_guess(self) -> np.ndarray:
-        """The usual pose, turned as the trunk is and laid over it."""
+        """The usual pose, turned as the trunk is and laid over it, with the limbs aimed."""
         state = self._prior.usual.copy()
         trunk = both("SHOULDER") + both("HIP")
         model = self.rig.pose(state).points[self._keypoints[trunk]]
@@ -118,7 +119,8 @@ class Problem:
         state[:3] = cv2.Rodrigues(turn)[0][:, 0]
         seen_at = (self._joints.points[trunk].mean(axis=0) - self._centre) / self._scale
         state[-3:-1] = seen_at - (turn @ model.mean(axis=0))[:2]
-        return state
+        state[:ROTATIONS] = aimed(state[:ROTATIONS].reshape(-1, 3), self._joints).ravel()
+        return self._prior.limited(state)
 
     def step(self, state: np.ndarray, outline: Outline | None = None) -> np.ndarray:
         posed = self.rig.pose(state)

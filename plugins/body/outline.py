@@ -7,7 +7,9 @@ import numpy as np
 from numba import njit
 
 from wearwhere.core.imaging import Box, Window, box_holds, grow_box, pixel_grid
+from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.labels import LIMB_OF_PART, Label, Labels, Parts
+from wearwhere.plugins.body.occlusion import in_front
 
 PIXELS_PER_METRE = 200
 OUTLINE_STEP = 5  # pixels between samples
@@ -48,8 +50,11 @@ def robust(misses: np.ndarray, spread: float, reach: float | np.ndarray) -> np.n
 
 
 class Outline:
-    def __init__(self, labels: Labels, parts: Parts, frame: Box, pixels_per_metre: float) -> None:
-        box = grow_box(labels.window.box_of(labels.index), 0.15 * pixels_per_metre)
+    """`rough` is the body as fitted to the joints alone."""
+
+    def __init__(self, labels: Labels, parts: Parts, frame: Box, rough: Fit) -> None:
+        pixels_per_metre = rough.pixels_per_metre
+        box = grow_box(labels.window.box_of(labels.index), 0.2 * pixels_per_metre)
         longest = np.clip(max(box[2:]) * PIXELS_PER_METRE / pixels_per_metre, 32, 640)
         self.window = Window.over(box, longest, enlarge=True)
         self._metre = pixels_per_metre * self.window.scale
@@ -57,6 +62,8 @@ class Outline:
         person = (index > 0).view(np.uint8)
         # The body may go on past the photo's edge, so that edge is no outline.
         unseen = ~box_holds(grow_box(frame, -1), self.window.to_photo(pixel_grid(index.shape)))
+        at = self.window.from_photo(rough.points)
+        unseen |= in_front(index > 0, ~unseen, at, rough.surface.parts, self._metre)
         allowed = person | unseen
         outside = cv2.distanceTransform(1 - allowed, cv2.DIST_L2, 5)
         inside = cv2.distanceTransform(allowed, cv2.DIST_L2, 5).clip(0, 1e3)

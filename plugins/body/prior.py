@@ -41,9 +41,12 @@ class Prior:
             table[0, ROTATIONS:-CAMERA] = shape
         self.usual, self._spread, self._least, self._most = table
 
+    def limited(self, state: np.ndarray) -> np.ndarray:
+        return state.clip(self._least, self._most)
+
     def at(self, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The diagonal of its Hessian, and its gradient."""
-        past = state - state.clip(self._least, self._most)
+        past = state - self.limited(state)
         stiffness = 1 / self._spread**2
         wall = (past != 0) / PAST_LIMIT**2
         return stiffness + wall, stiffness * (state - self.usual) + wall * past
