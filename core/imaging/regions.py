@@ -1,9 +1,11 @@
 """Masks: growing, cleaning, and spreading values across them. Masks are boolean (H, W)."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging.window import area_around
+from wearwhere.core.imaging.window import Area, area_around, area_of, grow_box
 
 
 def distance_to(mask: np.ndarray) -> np.ndarray:
@@ -66,6 +68,17 @@ def without_specks(mask: np.ndarray, least_area: float) -> np.ndarray:
 def specks(mask: np.ndarray, least_area: float) -> np.ndarray:
     """The connected regions of `mask` that are smaller than `least_area`."""
     return mask & ~without_specks(mask, least_area)
+
+
+def regions_of(
+    mask: np.ndarray, margin: float, most_area: float = np.inf
+) -> Iterator[tuple[Area, np.ndarray]]:
+    """For each connected region smaller than `most_area`: an area around it, and its mask there."""
+    _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    for number, (x, y, width, height, size) in enumerate(stats.tolist()):
+        if number and size < most_area:
+            area = area_of(grow_box((x, y, width, height), margin), mask.shape)
+            yield area, numbers[area] == number
 
 
 def picked(values: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ UPPER_ARMS = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)
 TIGHTS = (Label.LEGS, Label.BOTTOM)
 SAME_WAIST, PRINT, OFF_BODY, SLIVER = 0.05, 0.12, 0.06, 0.016  # metres
 SAME_TIGHTS = 0.35  # a log ratio of colours
+ON_BODY = 0.5  # a share
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 
 
@@ -151,6 +152,9 @@ def carried_coat_as_bag(figure: Figure) -> Figure:
     if (coat & chest).sum() > WORN * (chest & among(figure.labels, GARMENTS)).sum():
         return figure
     carried = touching(coat, ~grown(figure.raster.mask, OFF_BODY * figure.metre))
+    # Of a dress or a fur that the parser has split in two, neither half is carried.
+    if carried.any() and figure.raster.mask[carried].mean() > ON_BODY:
+        return figure
     return replace(figure, labels=np.where(carried, np.uint8(Label.BAG), figure.labels))
 
 

@@ -21,6 +21,7 @@ from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 from wearwhere.plugins.appearance_transfer.shoulders import with_shoulder_straps
+from wearwhere.plugins.appearance_transfer.straps import LEAST_BAG
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,9 @@ def dress(
     index, _ = context.together(
         lay_out, lambda: cloth_and_flesh(context, source, target, warp, moved)
     )
+    lost = (target.labels == Label.BAG) & (index == 0) & (Label.BAG not in moved)
+    if lost.sum() > (LEAST_BAG * target.metre) ** 2:
+        context.warn(f"{target.photo.name}: the old clothes hid what held a bag, so it is left out")
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window, None if moved & ON_HEAD else face)
 

@@ -9,16 +9,19 @@ from wearwhere.core.imaging import (
     distance_to,
     grown,
     opened,
+    regions_of,
     specks,
     spread_nearest,
     touching,
 )
 from wearwhere.hooks.figures import Figure, Warp
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, among, on_legs
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, among, on_legs
 from wearwhere.plugins.appearance_transfer.hems import with_level_hems
 
 TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.25, 0.1, 0.085  # metres
-THREAD, RAG = 0.012, 0.16  # metres
+THREAD, RAG, PATCH, GRIP = 0.012, 0.16, 0.07, 0.03  # metres
+HIDDEN = 0.25  # a share of what is around the top of a bag
+ON_ARM = (Label.HANDS, Label.SKIN, Label.ACCESSORIES)
 SMOOTHED = GARMENTS | BARE  # a shoe's heel and straps are finer than the tremor
 STAYING = 1.15  # a narrow strap or a belt outvotes a little more than its area
 
@@ -33,6 +36,7 @@ def with_clean_lines(
 ) -> np.ndarray:
     """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
     layout = _in_one_piece(_without_rags(layout, target, moved), target, moved)
+    layout = _without_stray_skin(layout, target, moved)
     layout = _without_loose_bags(layout, target, moved)
     layout = with_level_hems(layout, target, moved, warp)
     smoothed = _smoothed(layout, target, moved, real_lines(warp, target))
@@ -54,10 +58,21 @@ def _without_rags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
 
 
 def _without_loose_bags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
-    """A bag that hung from a hand which is elsewhere now would float."""
-    if Label.BAG not in moved:
-        return layout
+    """A bag would float if it hung from a hand that is elsewhere now, or from the old clothes."""
     bags = layout == Label.BAG
+    if Label.BAG not in moved:
+        for area, bag in regions_of(bags, GAP * target.metre):
+            top = (
+                bag
+                & (np.arange(len(bag)) < bag.any(axis=1).argmax() + GRIP * target.metre)[:, None]
+            )
+            old, above = target.labels[area], grown(top, GRIP * target.metre) & ~bag
+            held = grown(bag, 3) & (among(layout[area], ON_ARM) | target.unseen[area])
+            adrift = not held.any() and not (layout[area][above] > 0).any()
+            if adrift and among(old[above], moved).mean() > HIDDEN:
+                layout = layout.copy()
+                layout[area][bag] = 0
+        return layout
     parts = target.raster.parts
     holders = grown((parts > 0) & ~on_legs(parts), GAP / 2 * target.metre)
     loose = bags & ~touching(bags, holders)
@@ -65,15 +80,23 @@ def _without_loose_bags(layout: np.ndarray, target: Figure, moved: frozenset[Lab
     return np.where(loose, beneath, layout)
 
 
+def _without_stray_skin(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A patch of arm in the midst of cloth leads to no hand. It is a scrap of the source's."""
+    layout, cloth = layout.copy(), among(layout, GARMENTS & moved)
+    for area, patch in regions_of(among(layout, ALL_SKIN), 4, (PATCH * target.metre) ** 2):
+        labels, ring = layout[area], grown(patch, 2) & ~patch
+        new = (labels[patch] != target.labels[area][patch]).mean() > 0.5
+        alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
+        if new and alone and Label.LEGS not in labels[patch]:
+            labels[patch] = spread_nearest(labels, cloth[area])[patch]
+    return layout
+
+
 def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
     """A small hole in new cloth reads as a tear, even where it is a gap between two limbs."""
-    open_air = (layout == 0) & ~target.unseen
-    _, regions, stats, _ = cv2.connectedComponentsWithStats(open_air.view("u1"))
-    layout = layout.copy()
-    for number in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] < (HOLE * target.metre) ** 2) + 1:
-        left, top, width, height, _ = stats[number]
-        area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
-        labels, hole = layout[area], regions[area] == number
+    open_air, layout = (layout == 0) & ~target.unseen, layout.copy()
+    for area, hole in regions_of(open_air, 2, (HOLE * target.metre) ** 2):
+        labels = layout[area]
         cloth = among(labels, GARMENTS & moved)
         if cloth[grown(hole, 1) & ~hole].mean() > 0.9:
             labels[hole] = spread_nearest(labels, cloth)[hole]

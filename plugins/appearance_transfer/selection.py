@@ -123,7 +123,7 @@ def select(
         # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
         target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
     if "accessories" not in moving:
-        target = with_straps(without_trinkets(target, corrected[1]))
+        target = with_straps(without_trinkets(target, corrected[1]), corrected[1])
     return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
 
 

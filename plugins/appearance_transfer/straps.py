@@ -1,11 +1,18 @@
-"""The strap of a shoulder bag is too thin for the labels. Without it, the bag would float."""
+"""A bag's strap or handle is too thin for the labels. Without it, the bag would float."""
 
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, grown, spread_nearest, touching, without_specks
+from wearwhere.core.imaging import (
+    area_around,
+    grown,
+    points_of,
+    spread_nearest,
+    touching,
+    without_specks,
+)
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.hooks.poses import SHOULDERS
@@ -15,14 +22,19 @@ from wearwhere.plugins.appearance_transfer.lookalikes import common_in
 # Metres: a bag's side; the least strap; from its middle to beside it; its width; its sag.
 LEAST_BAG, SHORTEST, BESIDE, WIDTH, SAG = 0.09, 0.12, 0.018, 0.011, 0.015
 ABOVE_JOINTS = 0.055  # metres from the shoulders' joints to their top
+LONGEST_HANDLE, AT_THE_TOP, LARGEST_SCRAP = 0.3, 0.03, 0.17  # metres
+MOST = 0.86
 STEPS, STARTS, ENDS = 24, 24, 64
 CLEAR, PLAIN = 7, 32  # levels by which it stands out: the least on average, and the most that count
 OLD_CLOTH = 0.3  # the share of the cloth beside it in a colour, from which that is no strap
 DOUBT = 16  # of 255: the chance of being a bag from which a pixel counts in full
 
 
-def with_straps(figure: Figure) -> Figure:
-    """With the likeliest line from each bag to a shoulder counted as bag, if it is plain to see."""
+def with_straps(figure: Figure, corrected: bool) -> Figure:
+    """With the likeliest line from each bag to a shoulder, or to a hand above it, counted as bag.
+
+    A doubtful scrap of bag that hangs from nothing goes with the clothes, unless `corrected`.
+    """
     if figure.bag_chance is None:
         return figure
     labels, metre = figure.labels.copy(), figure.metre
@@ -31,6 +43,7 @@ def with_straps(figure: Figure) -> Figure:
     shoulders = figure.project(figure.fit.keypoints[SHOULDERS]) - (0, ABOVE_JOINTS * metre)
     ends = np.linspace(shoulders[0], shoulders[1], ENDS)
     count, numbers = cv2.connectedComponents(touching(bags, grown(clothed, 2)).view(np.uint8))
+    scraps = np.zeros_like(bags)
     for number in range(1, count):
         bag = numbers == number
         rows, columns = area_around(bag)
@@ -39,14 +52,50 @@ def with_straps(figure: Figure) -> Figure:
         across = np.linspace(columns.start, columns.stop - 1, STARTS).astype(int)
         starts = np.column_stack([across, bag[:, across].argmax(axis=0)])
         evidence = _evidence(figure, figure.bag_chance, clothed)
-        line = _clearest(evidence, clothed, starts, ends, metre)
-        if line is not None:
-            strap = np.zeros_like(labels)
-            cv2.polylines(strap, [line.round().astype(np.int32)], False, 1, round(WIDTH * metre))
-            beside = clothed & grown(strap > 0, 3 * BESIDE * metre) & ~grown(strap > 0, 1)
-            strap[common_in(figure.pixels, strap > 0, beside, OLD_CLOTH)] = 0
-            labels[(strap > 0) & among(labels, GARMENTS | {Label.SKIN})] = Label.BAG
-    return replace(figure, labels=labels)
+        line, clarity = _clearest(evidence, clothed, starts, ends, metre)
+        if clarity > CLEAR:
+            strap = _drawn(_snapped(line, evidence, metre), figure)
+            beside = clothed & grown(strap, 3 * BESIDE * metre) & ~grown(strap, 1)
+            strap &= ~common_in(figure.pixels, strap, beside, OLD_CLOTH)
+            labels[strap & among(labels, GARMENTS | {Label.SKIN})] = Label.BAG
+        elif not corrected and _is_scrap(bag, figure, figure.bag_chance):
+            scraps |= bag
+        elif len(grips := _grips_above(bag, figure)):
+            # Even a line of the old cloth passes for a handle.
+            tops = starts[starts[:, 1] < rows.start + AT_THE_TOP * metre]
+            line, _ = _clearest(evidence, clothed, tops, grips, metre)
+            labels[_drawn(line, figure) & clothed] = Label.BAG
+    return replace(figure, labels=labels).absorbing(scraps, clothed)
+
+
+def _drawn(line: np.ndarray, figure: Figure) -> np.ndarray:
+    points, width = line.round().astype(np.int32), max(round(WIDTH * figure.metre), 1)
+    return cv2.polylines(np.zeros_like(figure.labels), [points], False, 1, width) > 0
+
+
+def _is_scrap(bag: np.ndarray, figure: Figure, chance: np.ndarray) -> bool:
+    around = figure.labels[grown(bag, 3) & ~bag]
+    return bool(
+        bag.sum() < (LARGEST_SCRAP * figure.metre) ** 2
+        and Label.HANDS not in around
+        and among(around, GARMENTS).mean() > MOST
+        and np.percentile(chance[bag], 80) < MOST * 255
+    )
+
+
+def _grips_above(bag: np.ndarray, figure: Figure) -> np.ndarray:
+    """Points (N, 2) low on a hand that a `bag` hangs below, without touching it."""
+    hands, metre = points_of(figure.labels == Label.HANDS), figure.metre
+    rows, columns = area_around(bag)
+    x, y = hands.T
+    above = (np.abs(x - x.clip(columns.start, columns.stop)) < 3 * BESIDE * metre) & (
+        y < rows.start
+    )
+    above &= y > rows.start - LONGEST_HANDLE * metre
+    if not above.any() or (grown(bag, 3) & (figure.labels == Label.HANDS)).any():
+        return hands[:0]
+    grips = hands[above & (y > y[above].max() - BESIDE * metre)]
+    return grips[:: len(grips) // STARTS + 1]
 
 
 def _evidence(figure: Figure, chance: np.ndarray, clothed: np.ndarray) -> np.ndarray:
@@ -63,8 +112,8 @@ def _evidence(figure: Figure, chance: np.ndarray, clothed: np.ndarray) -> np.nda
 
 def _clearest(
     evidence: np.ndarray, clothed: np.ndarray, starts: np.ndarray, ends: np.ndarray, metre: float
-) -> np.ndarray | None:
-    """Points (STEPS, 2) from one of `starts` to one of `ends`."""
+) -> tuple[np.ndarray, float]:
+    """Points (STEPS, 2) from one of `starts` to one of `ends`, and how clear that is."""
     share = np.linspace(0, 1, STEPS)[:, None]
     bows = np.array([-1, 0, 1])[:, None, None] * 4 * share * (1 - share) * (SAG * metre, 0)
     lines = starts[:, None, None] + share * (ends[:, None] - starts[:, None, None])
@@ -72,7 +121,7 @@ def _clearest(
     seen = read_at(clothed, lines)  # hair or an arm may hide some of it
     strengths = np.sqrt(read_at(evidence, lines).clip(0, PLAIN) * seen)
     scores = (strengths.sum(axis=1) / (seen.sum(axis=1) + STEPS / 6)) ** 2
-    return _snapped(lines[scores.argmax()], evidence, metre) if scores.max() > CLEAR else None
+    return lines[scores.argmax()], float(scores.max())
 
 
 def _snapped(line: np.ndarray, evidence: np.ndarray, metre: float) -> np.ndarray:
