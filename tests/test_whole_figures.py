@@ -180,7 +180,9 @@ def test_a_kept_bag_keeps_its_strap_and_is_given_none_that_it_lacks(host, strapp
     labels[245:290, 200:245], chance = Label.BAG, np.full_like(labels, 20)
     strap = cv2.line(np.zeros_like(labels), (215, 245), (168, 116), 1, 3) > 0
     pixels[strap & strapped] = 0
-    found = with_straps(replace(figure, photo=Photo(pixels), labels=labels, bag_chance=chance))
+    found = with_straps(
+        replace(figure, photo=Photo(pixels), labels=labels, bag_chance=chance), False
+    )
     added = found.labels != labels
     assert (added & grown(strap, 2)).sum() > 250 if strapped else not added.any()
     assert (added & ~grown(strap, 3)).sum() < 30

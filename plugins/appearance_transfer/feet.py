@@ -1,11 +1,11 @@
 """Shoes: which of the source's goes on each foot, where it stands, and the shin that meets it."""
 
+from itertools import product
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, area_grid, grown
+from wearwhere.core.imaging import area_around, area_grid, grown, points_of
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, SHINS, Bone
@@ -15,6 +15,7 @@ from wearwhere.plugins.appearance_transfer.pattern import Pattern
 SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
 ANKLE, LEAST_FOOT, MOST_PULL, SIDEWAYS, TOE = 0.12, 0.05, 0.12, 0.04, 0.06  # metres
 OVERLAP, TURNED = 0.05, 0.015  # metres of border between two shoes; from the ankles to their middle
+PROFILE = 0.05  # metres that a toe lies to one side
 ALIKE = (0.065, 0.025)  # metres that an ankle may move: usually, and with care
 
 
@@ -40,9 +41,26 @@ class _Shape(NamedTuple):
     ankle: float | None
 
 
+class _Way(NamedTuple):
+    """Shoes come in mirrored pairs, so either `side`'s will do, with a `flip` of 1 or -1."""
+
+    side: int
+    flip: int
+
+
+WAYS = [_Way(side, flip) for side in (0, 1) for flip in (1, -1)]
+
+
 def feet_maps(source: Pattern, target: Pattern, zoom: float) -> list[Foot]:
     """For the target's left foot and their right."""
-    return _as_a_pair(source, target, zoom) or [_alone(source, target, n, zoom) for n in (0, 1)]
+    if together := _as_a_pair(source, target, zoom):
+        return together
+    pair, feet = ([_shape(each, side) for side in (0, 1)] for each in (source, target))
+    chosen = min(product(WAYS, WAYS), key=lambda ways: _unlikeness(pair, feet, ways, target))
+    return [
+        _alone(source, target, side, way, pair[way.side], feet[side], zoom)
+        for side, way in enumerate(chosen)
+    ]
 
 
 def _as_a_pair(source: Pattern, target: Pattern, zoom: float) -> list[Foot] | None:
@@ -84,35 +102,46 @@ def _as_a_pair(source: Pattern, target: Pattern, zoom: float) -> list[Foot] | No
     ]
 
 
-def _alone(source: Pattern, target: Pattern, side: int, zoom: float) -> Foot:
-    """The source's shoe that looks most like this foot, and a nearly rigid map onto it.
-
-    Shoes come in mirrored pairs, so either one, either way round, is a candidate.
-    """
-    shin, metre = target.skeleton.bones[LEGS[side][1]], target.figure.metre
-    ours, pair = _shape(target, side), [_shape(source, each) for each in (0, 1)]
-    largest = max((shape.area for shape in pair if shape), default=1)
-    beside = target.skeleton.bones[LEGS[1 - side][1]].end - shin.end
-    inward = np.tanh(beside @ shin.across / (SIDEWAYS * metre))
-    fellow = _shape(target, 1 - side)
-    pigeon_toed = ours and fellow and inward * ours.toe > 0 > inward * fellow.toe
-
-    def cost(other: int, flip: int) -> float:
-        theirs, mirror = pair[other], np.diag([1, flip])
+def _unlikeness(
+    pair: list[_Shape | None], feet: list[_Shape | None], ways: tuple[_Way, _Way], target: Pattern
+) -> float:
+    """How ill the source's `pair` suits the target's `feet`, worn in these `ways`."""
+    largest, total, toes = max((shape.area for shape in pair if shape), default=1), 0.0, []
+    for side, (other, flip) in enumerate(ways):
+        theirs, ours, fellow, mirror = pair[other], feet[side], feet[1 - side], np.diag([1, flip])
         if theirs is None:
-            return 1
-        total = 0.004 * (other != side) + 0.003 * ((flip < 0) != (other != side))
+            total += 1 + 0.001 * (other != side)
+            continue
+        shin, beside = (target.skeleton.bones[SHINS[each]] for each in (side, 1 - side))
+        inward = np.tanh((beside.end - shin.end) @ shin.across / (SIDEWAYS * target.figure.metre))
+        toes.append(flip * theirs.toe)
+        total += 0.004 * (other != side) + 0.003 * ((flip < 0) != (other != side))
         total += 0.12 * max(0.85 - theirs.area / largest, 0)  # the other shoe hides some of it
         if ours:
             total += 0.3 * np.abs(mirror @ theirs.centre - ours.centre).sum()
             total += np.abs(mirror @ theirs.spread @ mirror - ours.spread).sum()
             # A toe turned further out than the wearer's looks natural, and one turned in does not.
-            total += max(inward * (flip * theirs.toe - ours.toe), 0)
-            total += 2 * bool(pigeon_toed) * max(inward * flip * theirs.toe - TURNED, 0)
-        return total
+            total += max(inward * (toes[-1] - ours.toe), 0)
+            if fellow and inward * ours.toe > 0 > inward * fellow.toe:
+                total += 2 * max(inward * toes[-1] - TURNED, 0)
+    # Two shoes in profile point the same way: nobody stands with them heel to heel.
+    if len(toes) == 2 and toes[0] * toes[1] < 0:
+        total += 8 * max(min(np.abs(toes)) - PROFILE, 0)
+    return total
 
-    other, flip = min(((o, f) for o in (side, 1 - side) for f in (1, -1)), key=lambda c: cost(*c))
-    theirs, their_shin = pair[other], source.skeleton.bones[LEGS[other][1]]
+
+def _alone(
+    source: Pattern,
+    target: Pattern,
+    side: int,
+    way: _Way,
+    theirs: _Shape | None,
+    ours: _Shape | None,
+    zoom: float,
+) -> Foot:
+    """A nearly rigid map from the foot on one `side` onto the shoe that it takes."""
+    (other, flip), metre = way, target.figure.metre
+    shin, their_shin = target.skeleton.bones[SHINS[side]], source.skeleton.bones[SHINS[other]]
     to_source = leg = bone_map(shin, their_shin, zoom, flip * zoom)
     if ours and theirs:
         mirror = np.diag([1, flip])
@@ -165,16 +194,11 @@ def _collar(pattern: Pattern, shin: Section) -> np.ndarray | None:
 def _shape(pattern: Pattern, side: int) -> _Shape | None:
     shin, metre = pattern.skeleton.bones[LEGS[side][1]], pattern.figure.metre
 
-    def points_of(section: Section) -> np.ndarray:
-        pixels = cv2.findNonZero((pattern.sections == section).view(np.uint8))
-        return (
-            np.zeros((0, 2))
-            if pixels is None
-            else (pixels.reshape(-1, 2) - shin.end) @ shin.frame.T / metre
-        )
-
-    foot = points_of(FEET[side])
-    leg = np.vstack([foot, points_of(LEGS[side][1])])
+    foot, calf = (
+        (points_of(pattern.sections == section) - shin.end) @ shin.frame.T / metre
+        for section in (FEET[side], SHINS[side])
+    )
+    leg = np.vstack([foot, calf])
     foot = foot[foot[:, 0] > 0]
     if len(foot) < (LEAST_FOOT * metre) ** 2 + 3:
         return None
