@@ -7,9 +7,9 @@ import numpy as np
 from wearwhere.core import Edit
 from wearwhere.core.imaging import Photo
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Labels, Limb, Part
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Labels, Limb, Part, Parts
 from wearwhere.hooks.palette import LABEL_COLOURS
-from wearwhere.hooks.people import Joints
+from wearwhere.hooks.people import Joint, Joints
 from wearwhere.plugins.appearance_transfer.dress import dress
 
 ROWS, COLUMNS = np.indices((600, 400))
@@ -39,6 +39,19 @@ def mannequin(context, random=None, legs=Label.BOTTOM, stride=0, moves=None):
     worn[list(FEET)], worn[list(HANDS)] = Label.SHOES, Label.HANDS
     labels = worn[raster.parts]
     return Figure(Photo(LABEL_COLOURS[labels]), fit, raster, labels, raster.parts, labels > 99)
+
+
+def refitted(context, figure, moves):
+    """The keypoints of a fit to exact labels, from joints of which a detector has moved some."""
+    fit = figure.fit
+    points = figure.project(fit.keypoints)
+    for joint, point in moves.items():
+        points[joint] = point
+    joints = Joints(points, fit.keypoints - fit.joints[0], np.ones(len(Joint)))
+    labels, parts = Labels(figure.labels, figure.window), Parts(0 * figure.parts, figure.window)
+    inputs = {"joints": joints, "labels": labels, "parts": parts}
+    again = context.call("fit", photo=figure.photo, body=context.call("body_model"), **inputs)
+    return again.camera.project(again.keypoints)
 
 
 def relabelled(figure, where, label):

@@ -3,28 +3,25 @@
 import numpy as np
 import pytest
 
-from tests.mannequins import COLUMNS, FOREARMS, OUTFIT, ROWS, dressed, mannequin, relabelled, warped
+from tests.mannequins import (
+    COLUMNS,
+    FOREARMS,
+    OUTFIT,
+    ROWS,
+    dressed,
+    mannequin,
+    refitted,
+    relabelled,
+    warped,
+)
 from wearwhere.core.imaging import grown
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Labels, Limb, Part, Parts, among
+from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending.clothes import with_whole_bags
-from wearwhere.hooks.people import Joint, Joints
+from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
 from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
-
-
-def refitted(context, figure, moves):
-    """The keypoints of a fit to exact labels, from joints of which a detector has moved some."""
-    fit = figure.fit
-    points = figure.project(fit.keypoints)
-    for joint, point in moves.items():
-        points[joint] = point
-    joints = Joints(points, fit.keypoints - fit.joints[0], np.ones(len(Joint)))
-    labels, parts = Labels(figure.labels, figure.window), Parts(0 * figure.parts, figure.window)
-    inputs = {"joints": joints, "labels": labels, "parts": parts}
-    again = context.call("fit", photo=figure.photo, body=context.call("body_model"), **inputs)
-    return again.camera.project(again.keypoints)
 
 
 @pytest.mark.parametrize("seed", range(1, 4))

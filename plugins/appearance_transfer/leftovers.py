@@ -20,7 +20,8 @@ def leftovers(target: Figure, kept: np.ndarray, taken_off: np.ndarray) -> np.nda
     found |= grown(taken_off & (labels == Label.HAIR), STRANDS * metre)
     found |= lookalikes(pixels, (labels > 0) & ~kept, scenery, reach)
     marks = grown(wisps(pixels, taken_off, scenery, 2 * reach), 2) & scenery
-    found |= marks & ~touching(marks, grown(kept, 6))  # that is a lead in hand, or a stray hair
+    holds = grown(kept & (labels != Label.LEGS), 6)  # a lead in hand, or a stray hair
+    found |= marks & ~touching(marks, holds)
 
     ground = target.project(target.fit.vertices)[:, 1].max()
     hems = taken_off & among(labels, GARMENTS)

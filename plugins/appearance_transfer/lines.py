@@ -81,13 +81,13 @@ def _without_loose_bags(layout: np.ndarray, target: Figure, moved: frozenset[Lab
 
 
 def _without_stray_skin(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
-    """A patch of arm in the midst of cloth leads to no hand. It is a scrap of the source's."""
+    """A patch of skin in the midst of cloth, which leads to no hand or neck, reads as a tear."""
     layout, cloth = layout.copy(), among(layout, GARMENTS & moved)
     for area, patch in regions_of(among(layout, ALL_SKIN), 4, (PATCH * target.metre) ** 2):
         labels, ring = layout[area], grown(patch, 2) & ~patch
-        new = (labels[patch] != target.labels[area][patch]).mean() > 0.5
+        own_hand = Label.HANDS in target.labels[area][patch]
         alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
-        if new and alone and Label.LEGS not in labels[patch]:
+        if alone and not own_hand and Label.LEGS not in labels[patch]:
             labels[patch] = spread_nearest(labels, cloth[area])[patch]
     return layout
 

@@ -41,6 +41,7 @@ LIMB_OF_SECTION = {section: limb for limb in (*ARMS, *LEGS) for section in limb}
 _BESIDE: dict[Section, tuple[Section, ...]] = {s: (Section.TRUNK,) for arm in ARMS for s in arm}
 _BESIDE[Section.TRUNK] = (*ARMS[0], *ARMS[1])
 STEPS_A_BONE, BARE_STEPS = 14, 4
+SHOWS = 0.2  # of the widest step
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
 STROKE = 0.02  # metres
 INK = 45  # levels by which a stroke stands out
@@ -124,6 +125,8 @@ class Pattern:
         # Cloth that is cut off from the rest is the parser's mistake, most often a piece of bag.
         cloth = shown & among(labels, SLEEVED | LOWER)
         stray = cloth & ~touching(cloth, gap < 0.03 * metre)
+        tops = shown & (labels == Label.TOP)
+        stray |= tops & ~touching(tops, level < 0)
         if stray.sum() < 0.2 * cloth.sum():
             shown &= ~stray
 
@@ -201,21 +204,28 @@ class Pattern:
         upper, lower = (self.skeleton.bones[section] for section in limb)
         return bool(upper.along @ lower.along > 0.65)
 
-    def _profile(self, limb: tuple[Section, Section], lifted: frozenset[Label]) -> np.ndarray:
-        """(2, STEPS_A_BONE): what the limb wears along each bone, hidden stretches included."""
-        is_arm = limb in ARMS
-        votes = np.zeros((2, STEPS_A_BONE, len(Label)))
-        for row, section in zip(votes, limb, strict=True):
+    def _votes(self, limb: tuple[Section, Section], lifted: frozenset[Label]) -> np.ndarray:
+        """(2 STEPS_A_BONE, labels): the pixels that show of each, at each step down the limb."""
+        votes = []
+        for section in limb:
             bone = self.skeleton.bones[section]
             area = bone.area(max(bone.radii), self.sections.shape)
             grid, labels = area_grid(area), self.figure.labels[area]
-            counted = (self.sections[area] == section) | (among(labels, SKIRTED) & (not is_arm))
+            counted = (self.sections[area] == section) | (among(labels, SKIRTED) & (limb in LEGS))
             counted &= (bone.gap(grid) < 0) & among(labels, (SLEEVED | LOWER | BARE) - lifted)
             steps = bone.coordinates(grid)[0][counted] * (STEPS_A_BONE / bone.length)
             cells = steps.astype(int).clip(0, STEPS_A_BONE - 1) * len(Label) + labels[counted]
-            row.flat = np.bincount(cells, minlength=row.size)
-        profile, counts = votes.argmax(axis=2).astype(np.uint8).ravel(), votes.sum(axis=2).ravel()
-        seen = counts > 0.2 * counts.max()
+            votes.append(np.bincount(cells, minlength=STEPS_A_BONE * len(Label)))
+        return np.reshape(votes, (-1, len(Label)))
+
+    def _profile(self, limb: tuple[Section, Section], lifted: frozenset[Label]) -> np.ndarray:
+        """(2, STEPS_A_BONE): what the limb wears along each bone, hidden stretches included."""
+        is_arm, votes = limb in ARMS, self._votes(limb, lifted)
+        if not is_arm:  # where one leg is hidden, it wears what the other does
+            other, counts = self._votes(LEGS[limb == LEGS[0]], lifted), votes.sum(axis=1)
+            votes = np.where((counts > SHOWS * counts.max())[:, None], votes, votes + other)
+        profile, counts = votes.argmax(axis=1).astype(np.uint8), votes.sum(axis=1)
+        seen = counts > SHOWS * counts.max()
         if not seen.any():
             return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
         worn = spread_nearest(profile[None], seen[None]).reshape(2, -1)

@@ -1,0 +1,101 @@
+"""What stays must hang from something, and what goes must go whole."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.mannequins import (
+    COLUMNS,
+    OUTFIT,
+    ROWS,
+    dressed,
+    finished,
+    mannequin,
+    relabelled,
+    warped,
+    wearing,
+)
+from wearwhere.core.imaging import grown
+from wearwhere.hooks.labels import Label, Part, among
+from wearwhere.hooks.mending import mended
+from wearwhere.hooks.palette import LABEL_COLOURS
+from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
+from wearwhere.plugins.appearance_transfer.straps import with_straps
+
+
+@pytest.fixture
+def context(host):
+    return host.context()
+
+
+@pytest.fixture
+def figure(context):
+    return mannequin(context)
+
+
+def box(top, bottom, left, right):
+    return (top <= ROWS) & (bottom > ROWS) & (left <= COLUMNS) & (right > COLUMNS)
+
+
+def carrying(figure, bag, chance):
+    return replace(relabelled(figure, bag, Label.BAG), bag_chance=bag * np.uint8(chance))
+
+
+@pytest.mark.parametrize(
+    ("chance", "corrected", "stays"), [(160, False, False), (250, False, True), (160, True, True)]
+)
+def test_a_doubtful_scrap_of_bag_goes_with_the_clothes(figure, chance, corrected, stays):
+    bag = box(205, 240, 182, 217)
+    labels = with_straps(carrying(figure, bag, chance), corrected).labels
+    assert (labels[bag] == (Label.BAG if stays else Label.TOP)).all()
+
+
+def test_a_bag_below_a_hand_hangs_from_it(figure):
+    rows, columns = np.nonzero((figure.labels == Label.HANDS) & (COLUMNS > 200))
+    x, y = columns[rows.argmax()], rows.max()
+    coated = relabelled(figure, box(y - 5, y + 60, 230, 330) & (figure.labels == 0), Label.OUTER)
+    labels = with_straps(carrying(coated, box(y + 40, y + 100, x - 25, x + 25), 250), False).labels
+    held = among(labels, (Label.BAG, Label.HANDS)) & (COLUMNS > 200)
+    assert cv2.connectedComponents(held.view("u1"))[0] == 2
+
+
+def test_a_bag_that_only_the_old_coat_held_is_left_out_with_a_warning(context, figure):
+    bag = box(400, 470, 275, 350)
+    coated = wearing(figure, box(345, 420, 150, 360) & (figure.labels == 0), Label.OUTER)
+    result = finished(context, figure, wearing(coated, bag, Label.BAG))
+    assert not (result[bag] == LABEL_COLOURS[Label.BAG]).all(axis=1).any()
+    assert any("bag" in warning for warning in context.trace.warnings)
+
+
+def test_a_dress_that_is_taken_for_a_coat_is_not_carried(figure):
+    dress = box(190, 400, 140, 260)
+    labels = mended(relabelled(figure, dress, Label.OUTER)).labels
+    assert Label.BAG not in labels
+
+
+def test_a_patch_of_skin_makes_no_tear_in_new_cloth(context, figure):
+    patch, warp = box(170, 184, 206, 220), warped(context, figure, figure)
+    layout = with_clean_lines(relabelled(figure, patch, Label.SKIN).labels, figure, OUTFIT, warp)
+    assert (layout[patch] == Label.TOP).all()
+    assert (layout[grown(figure.labels == Label.SKIN, -2)] == Label.SKIN).all()
+
+
+def test_a_hidden_leg_wears_the_tights_that_the_other_shows(host, data):
+    source, target = (data / f"street/photos/{number}.jpg" for number in ("0358", "1527"))
+    layers = {each.name: each for each in host.run("transfer", source=source, target=target).layers}
+    assert layers["Skin"].offset[1] + len(layers["Skin"].pixels) < layers["Shoes"].offset[1] - 100
+
+
+def test_two_shoes_in_profile_point_the_same_way(context, figure):
+    source = relabelled(figure, figure.labels == Label.SHOES, 0)
+    for x, y in figure.project(figure.fit.joints[[Part.LEFT_FOOT.joint, Part.RIGHT_FOOT.joint]]):
+        shoe = box(y - 8, y + 8, x - 12, x + 12) | box(y + 8, y + 26, x - 12, x + 56)
+        source = relabelled(source, shoe, Label.SHOES)
+    target = mannequin(context, stride=0.12)
+    layout, toes = dressed(context, source, target), []
+    for side in (np.s_[:, :200], np.s_[:, 200:]):
+        shoe, shin = layout[side] == Label.SHOES, layout[side][460:480] == Label.BOTTOM
+        toes.append(np.nonzero(shoe)[1].mean() - np.nonzero(shin)[1].mean())
+    assert toes[0] * toes[1] > 25
