@@ -375,3 +375,12 @@ def test_a_newcomer_does_not_stand_through_a_bench(host, data):
     result = host.run("insert", person=data / "street/photos/0591.jpg", scene=scene)
     covered = cv2.absdiff(pixels(scene), result.image).max(axis=2) > 40
     assert covered[len(covered) * 2 // 3 :].mean() < 0.004
+
+
+def test_someone_seated_is_not_shown_sitting_on_air(host, data):
+    groups = sorted((data / "groups").iterdir())
+    on_a_bench, standing = groups[20], groups[33]
+    result = host.run("insert", person=on_a_bench, who=1, scene=standing)
+    x, y, width, height = result.details["box"]
+    legs = changed(result.image, pixels(standing))[y + 2 * height // 3 :, max(x, 0) : x + width]
+    assert legs.mean() < 0.16

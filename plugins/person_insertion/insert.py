@@ -50,6 +50,7 @@ def insert(
             raise InputError(f"{person.name}: this person's head is not in the photo")
         stature = Stature.of(subject)
         body = Silhouette.of(source, stature.metre)
+        body = body.seated(source) if stature.on_a_seat and stature.known else body
         return Newcomer(
             subject, source, source.fit, body if stature.known or box else body.upright()
         )

@@ -19,6 +19,7 @@ FAULTS = {
     "hidden": "most of the newcomer is hidden or outside the photo",
     "covering": "the newcomer stands in somebody's way",
     "missing": "the place shows more of the newcomer than their photo does",
+    "seat": "the newcomer sits in their own photo, and has nothing to sit on here",
     "ground": "it is not clear where the ground is",
     "furniture": "there is furniture where the newcomer stands",
     "apart": "the newcomer stands apart from the group",
@@ -136,6 +137,7 @@ def judge(body: Silhouette, group: Group, places: Places, order: str) -> Verdict
         + (blocking * (1 + 14 * lead.clip(0, 1))).sum(axis=1)
         + 2.5 * body.holds(places.back(group.air)).any(axis=1),
         "missing": 60 * area(shows & body.missing),
+        "seat": 40 * area(shows & (body.points[:, 1] > body.seat)),
     }
     if group.members:
         gaps = (np.linalg.norm(group.necks - necks[:, None], axis=2) / metres[:, None]).min(axis=1)

@@ -98,7 +98,7 @@ class Newcomer:
             self.subject,
             self.source,
             fit,
-            body,
+            replace(body, seat=self.body.seat),
             float(invented.sum() / max((posed.layout > 0).sum(), 1)),
         )
 

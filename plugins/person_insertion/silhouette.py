@@ -6,7 +6,7 @@ import numpy as np
 
 from wearwhere.core.imaging import Box, Window, grown, opened, points_of
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import Label, Part, among
+from wearwhere.hooks.labels import HIPS, Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
 from wearwhere.plugins.person_insertion.group import look_up
 from wearwhere.plugins.person_insertion.stature import SHORT_ADULT
@@ -15,6 +15,7 @@ SPACING = 0.035  # metres between points
 BUST = 0.4  # metres below the shoulders
 LEAST_MISSING = 0.02  # metres: thinner than twice this is the fit's error
 SOLES, LEGS = 0.1, 0.13  # metres: from the ground; to each side
+SEAT = 0.12  # metres below the hips
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,8 @@ class Silhouette:
     """In the pixels of the person's own photo. The masks (P,) are over `points` (P, 2).
 
     `missing` is body that their photo does not show. `box` holds what it shows, and `whole` the
-    rest. `gaze` runs from -1, for a profile that looks to the picture's left, to 1.
+    rest. `gaze` runs from -1, for a profile that looks to the picture's left, to 1. Whatever shows
+    below the row `seat` shows that they sit on nothing.
     """
 
     points: np.ndarray
@@ -39,6 +41,7 @@ class Silhouette:
     whole: Box
     _mask: np.ndarray
     _grid: Window
+    seat: float = np.inf
 
     @classmethod
     def of(cls, figure: Figure, metre: float, missing: np.ndarray | None = None) -> Silhouette:
@@ -68,6 +71,11 @@ class Silhouette:
             _mask=np.pad(grown(body, 0.015 * figure.metre)[1:-1, 1:-1], 1),
             _grid=grid,
         )
+
+    def seated(self, figure: Figure) -> Silhouette:
+        """For someone on a chair or a bench, which does not come along."""
+        hips = figure.fit.camera.project(figure.fit.joints[HIPS])
+        return replace(self, seat=float(hips[:, 1].mean() + SEAT * self.metre))
 
     def upright(self) -> Silhouette:
         """For someone whose legs do not show: the fit may have folded them, to a child's height."""
