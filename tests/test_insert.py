@@ -383,4 +383,4 @@ def test_someone_seated_is_not_shown_sitting_on_air(host, data):
     result = host.run("insert", person=on_a_bench, who=1, scene=standing)
     x, y, width, height = result.details["box"]
     legs = changed(result.image, pixels(standing))[y + 2 * height // 3 :, max(x, 0) : x + width]
-    assert legs.mean() < 0.16
+    assert legs.sum() < 0.15 * width * height / 3

@@ -29,7 +29,7 @@ from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 HELD = frozenset({Label.HANDS, Label.BAG, Label.ACCESSORIES})
 SLIT = 0.008  # metres: a gap narrower than twice this is an accident of the warp
-CHIN, SPUR, CAP = 0.06, 0.018, 0.06  # metres
+CHIN, SPUR, CAP, TOE_CAP = 0.06, 0.018, 0.06, 0.07  # metres
 CONTACT = 0.13  # metres: the widest gap to a neighbour that cloth is drawn across
 AT_SHOES = 0.012  # metres in which nothing is tidied, or heels and straps would be
 
@@ -71,6 +71,9 @@ def _stacked(
     old = pattern.figure.labels
     layout, (arms, real) = np.zeros_like(old), np.zeros((2, *old.shape), bool)
     sections = context.each(lambda piece: dress_section(pattern, piece, moved), warp.pieces)
+    # Trousers that hide the source's shoes fall over the target's too.
+    shoes = sum(np.count_nonzero(piece.labels == Label.SHOES) for piece in warp.pieces)
+    to_the_floor = Label.BOTTOM in moved and shoes < (TOE_CAP * pattern.figure.metre) ** 2
     for piece, dressed in zip(warp.pieces, sections, strict=True):
         area = piece.area
         # Cloth that only may have hung behind the source's arm hides none of the target's.
@@ -81,6 +84,8 @@ def _stacked(
         if piece.section in (upper for upper, _ in ARMS):  # a strap or a cap sleeve is the trunk's
             along = pattern.skeleton.bones[piece.section].coordinates(area_grid(area))[0]
             on &= ~(bare & real[area] & (along < CAP * pattern.figure.metre))
+        elif piece.section in FEET and to_the_floor:
+            on &= layout[area] != Label.BOTTOM
         elif piece.section == Section.TRUNK:
             real[area] = piece.shown & among(dressed, moved & SLEEVED)
         layout[area][on], arms[area][on] = dressed[on], bare[on]

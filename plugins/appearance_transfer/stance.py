@@ -41,12 +41,14 @@ RISE = 0.07  # metres that one foot may lift
 FOOTING, TOUCHING, SLACK = 0.15, 0.08, 0.055  # metres above the ground; of border; from a leg
 UPRIGHT, SAME_WAY, MOST_LEAN = 0.75, 65, 0.22  # of a leg's length; degrees; a slope
 WIDTHS = (0.95, 1.15)  # times as wide as the legs' length alone would make them
-BARE, LOOSE, HIDDEN = 0.2, 1.7, 0.05  # shares of the shins, twice; of the legs
+BARE, GOWNED, LOOSE, HIDDEN = 0.2, 0.8, 1.7, 0.05  # three shares of the shins; one of the legs
 
 
 def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
     """`target` with the source's knees and feet, if the two stand much alike. Else `target`."""
-    plain_to_see = _on_shins(target, {Label.LEGS}) > BARE
+    # Shoes that peep from a long skirt must stay under it, and it hides where the legs were.
+    gowned = _on_shins(source, SKIRTED) > GOWNED
+    plain_to_see = _on_shins(target, {Label.LEGS}) > BARE and not gowned
     if plain_to_see or target.fit.turn_from(source.fit) > SAME_WAY:
         return target
     theirs, ours = Pattern.of(context, source), Skeleton(target)
@@ -54,7 +56,7 @@ def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
         return target
     matrix = _onto(theirs.skeleton, ours)
     landed, own = transform_points(matrix, theirs.skeleton.joints), ours.joints
-    unseen = _on_shins(target, HANGING) > 0.5 or _baggy(target)
+    unseen = gowned or _on_shins(target, HANGING) > 0.5 or _baggy(target)
     entwined = _entwined(theirs)
     if unseen or (entwined and _crossed(ours) == _crossed(theirs.skeleton)):
         misses = np.sort(landed[ANKLES, 0]) - np.sort(own[ANKLES, 0])
@@ -63,7 +65,7 @@ def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
     else:
         alike = np.abs(landed - own)[[*KNEES, *ANKLES], 0].max() < ALIKE * target.metre
     # A foot that stands apart would be left hovering over its old shadow.
-    alike &= entwined or abs(_rise(theirs.skeleton) - _rise(ours)) < RISE
+    alike &= entwined or gowned or abs(_rise(theirs.skeleton) - _rise(ours)) < RISE
     alike &= abs(matrix[0, 1]) < MOST_LEAN * matrix[1, 1]
     return _posed(context, source, target, matrix) if alike else target
 

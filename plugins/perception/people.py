@@ -122,7 +122,10 @@ def _believed(faces: list[Hit], heads: list[Hit]) -> list[Hit]:
     agreed = [
         (1.0, face)
         for score, face in _merged(faces)
-        if any(_same(face, head) for _, head in (heads if score > SURE_FACE else likely))
+        if any(
+            _same(face, head) and face.size > head.size / 2
+            for _, head in (heads if score > SURE_FACE else likely)
+        )
     ]
     return _merged(agreed + likely)
 
