@@ -64,8 +64,8 @@ def doubts_of_fits(*figures: Figure) -> dict[str, float]:
 
 
 def fit_score(figure: Figure) -> float:
-    """The fit's IoU, with no blame for loose cloth or hair beyond the body."""
+    """The fit's IoU, with no blame for loose cloth or hair, or for what hides the body."""
     mesh, labels = figure.raster.mask, figure.labels
-    counted = ~among(labels, WORN_THINGS) & ~figure.unseen & (mesh | ~among(labels, LOOSE))
+    counted = ~among(labels, WORN_THINGS) & ~figure.blocked & (mesh | ~among(labels, LOOSE))
     mesh, person = mesh & counted, (labels > 0) & counted
     return float((mesh & person).sum() / max((mesh | person).sum(), 1))

@@ -1,11 +1,14 @@
 """Bodies that are partly hidden, and limbs far from hanging."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.mannequins import COLUMNS, ROWS, mannequin, refitted, relabelled
 from wearwhere.core.imaging import read_photo
 from wearwhere.hooks.choice import choose
+from wearwhere.hooks.confidence import BAD_FIT, fit_score
 from wearwhere.hooks.people import Joint
 
 TRUNK = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.LEFT_HIP, Joint.RIGHT_HIP]
@@ -23,6 +26,17 @@ def test_a_body_goes_on_behind_what_hides_it(host, thing):
     figure = mannequin(context)
     fitted = refitted(context, relabelled(figure, IN_FRONT[thing], 0), {})
     assert np.abs(fitted - figure.project(figure.fit.keypoints))[TRUNK].max() < 6
+
+
+def test_a_table_is_no_fault_of_the_fit_but_a_miss_is(host):
+    figure = mannequin(host.context())
+    assert fit_score(relabelled(figure, IN_FRONT["a table"], 0)) > 0.8
+    assert fit_score(replace(figure, labels=np.roll(figure.labels, 40, axis=1))) < BAD_FIT
+
+
+def test_a_hand_beside_a_face_is_not_a_smaller_face(host, data):
+    photo = read_photo(data / "street/photos/0607.jpg")
+    assert choose(host.context(), photo, None).box[3] > 0.8 * photo.box[3]
 
 
 def test_an_arm_raised_over_the_head_is_followed(host, data):

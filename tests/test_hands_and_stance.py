@@ -16,7 +16,7 @@ from tests.mannequins import (
 )
 from wearwhere.core.imaging import grown
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending.clothes import with_whole_bags
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
@@ -148,3 +148,23 @@ def test_gloves_stay_and_no_hand_is_lent_over_them(host):
     layout = dressed(context, figure, gloved)
     assert (layout[hands] == Label.ACCESSORIES).all()
     assert Label.HANDS not in layout
+
+
+def test_shoes_stay_under_a_long_skirt_though_the_target_s_legs_were_bare(host):
+    context = host.context()
+    skirt = (ROWS > 270) & (ROWS < 490) & (np.abs(COLUMNS - 200) < 62)
+    source = relabelled(mannequin(context), skirt, Label.SKIRT)
+    target = with_stance_of(context, source, mannequin(context, legs=Label.LEGS, stride=0.1))
+    layout = dressed(context, source, target)
+    hem, shoes = (np.nonzero(layout[470:] == label)[1] for label in (Label.SKIRT, Label.SHOES))
+    assert hem.min() - 6 < shoes.min() < shoes.max() < hem.max() + 6
+
+
+def test_trousers_that_hide_the_source_s_shoes_fall_over_the_target_s_boots(host):
+    context = host.context()
+    figure = mannequin(context)
+    soles = np.nonzero(figure.labels == Label.SHOES)[0].max() - 4
+    source = relabelled(figure, (figure.labels == Label.SHOES) & (soles > ROWS), Label.BOTTOM)
+    shafts = (ROWS > 440) & (figure.labels == Label.BOTTOM)
+    layout = dressed(context, source, relabelled(figure, shafts, Label.SHOES), GARMENTS)
+    assert (layout[grown(shafts, -3)] == Label.BOTTOM).mean() > 0.95

@@ -66,7 +66,7 @@ class Problem:
         self._prior = Prior(self.rig.size, shape)
         self._surface = body.surface
         self._triangles = body.surface.triangles.astype(np.int32)
-        self._joints = joints
+        self._joints, self._flat = joints, flat
         self._scale = max(joints.pixels_per_metre, 1.0)
         self._trust = joints.confidence.astype(float) ** 2
         self._centre = np.average(joints.points, axis=0, weights=self._trust + 1e-3)
@@ -119,7 +119,8 @@ class Problem:
         state[:3] = cv2.Rodrigues(turn)[0][:, 0]
         seen_at = (self._joints.points[trunk].mean(axis=0) - self._centre) / self._scale
         state[-3:-1] = seen_at - (turn @ model.mean(axis=0))[:2]
-        state[:ROTATIONS] = aimed(state[:ROTATIONS].reshape(-1, 3), self._joints).ravel()
+        if not self._flat:  # with no depths, a limb's twist would be a guess
+            state[:ROTATIONS] = aimed(state[:ROTATIONS].reshape(-1, 3), self._joints).ravel()
         return self._prior.limited(state)
 
     def step(self, state: np.ndarray, outline: Outline | None = None) -> np.ndarray:
