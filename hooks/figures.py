@@ -11,6 +11,7 @@ from wearwhere.core.imaging import (
     Photo,
     Window,
     area_around,
+    between,
     crisp_alpha,
     grown,
     opened,
@@ -19,7 +20,7 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.bodies import Fit, Raster
-from wearwhere.hooks.labels import Index, Label, among
+from wearwhere.hooks.labels import Index, Label, among, on_legs
 
 LEAST_THING, BESIDE = 0.12, 0.1  # metres a side; metres
 
@@ -72,7 +73,12 @@ class Figure:
     @cached_property
     def blocked(self) -> np.ndarray:
         """Where the body must be but does not show: behind furniture, a neighbour or the frame."""
-        missing = opened(self.raster.mask & (self.labels == 0), 0.03 * self.metre)
+        # A leg that the fit put between the two real ones is not behind anything.
+        legs = among(self.labels, (Label.LEGS, Label.BOTTOM))
+        missing = (
+            self.raster.mask & (self.labels == 0) & ~(between(legs) & on_legs(self.raster.parts))
+        )
+        missing = opened(missing, 0.03 * self.metre)
         return self.unseen | self.things(missing)
 
     def things(self, gaps: np.ndarray) -> np.ndarray:

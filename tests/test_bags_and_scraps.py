@@ -99,3 +99,29 @@ def test_two_shoes_in_profile_point_the_same_way(context, figure):
         shoe, shin = layout[side] == Label.SHOES, layout[side][460:480] == Label.BOTTOM
         toes.append(np.nonzero(shoe)[1].mean() - np.nonzero(shin)[1].mean())
     assert toes[0] * toes[1] > 25
+
+
+def test_the_flare_of_a_skirt_is_not_carried(figure):
+    flare = box(330, 400, 100, 150) | box(330, 400, 250, 300)
+    assert Label.BAG not in mended(relabelled(figure, flare, Label.OUTER)).labels
+
+
+def test_a_neck_with_a_fleck_of_hand_on_it_is_no_hand(figure):
+    neck = figure.labels == Label.SKIN
+    fleck = neck & (np.abs(COLUMNS - 200) < 2)
+    assert (
+        mended(relabelled(figure, fleck, Label.HANDS)).labels[neck & ~grown(fleck, 3)] == Label.SKIN
+    ).all()
+
+
+def test_a_top_that_covers_both_shins_is_trousers_there(figure):
+    labels = mended(relabelled(figure, figure.labels == Label.BOTTOM, Label.TOP)).labels
+    assert (labels == figure.labels).all()
+
+
+def test_a_leg_fitted_between_the_real_ones_is_behind_nothing(context, figure):
+    assert (
+        not replace(figure, labels=mannequin(context, stride=0.2).labels)
+        .blocked[400:470, 150:250]
+        .any()
+    )

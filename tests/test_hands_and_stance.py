@@ -14,9 +14,10 @@ from tests.mannequins import (
     relabelled,
     warped,
 )
-from wearwhere.core.imaging import grown
+from wearwhere.core.imaging import grown, read_photo
+from wearwhere.hooks.choice import choose
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import GARMENTS, LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending.clothes import with_whole_bags
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
@@ -160,11 +161,9 @@ def test_shoes_stay_under_a_long_skirt_though_the_target_s_legs_were_bare(host):
     assert hem.min() - 6 < shoes.min() < shoes.max() < hem.max() + 6
 
 
-def test_trousers_that_hide_the_source_s_shoes_fall_over_the_target_s_boots(host):
-    context = host.context()
-    figure = mannequin(context)
-    soles = np.nonzero(figure.labels == Label.SHOES)[0].max() - 4
-    source = relabelled(figure, (figure.labels == Label.SHOES) & (soles > ROWS), Label.BOTTOM)
-    shafts = (ROWS > 440) & (figure.labels == Label.BOTTOM)
-    layout = dressed(context, source, relabelled(figure, shafts, Label.SHOES), GARMENTS)
-    assert (layout[grown(shafts, -3)] == Label.BOTTOM).mean() > 0.95
+def test_trousers_that_hide_the_source_s_shoes_fall_over_the_target_s_boots(host, data):
+    source, target = (data / f"street/photos/{number}.jpg" for number in ("0604", "0398"))
+    result = host.run("transfer", source=source, target=target)
+    photo = read_photo(target)
+    boots = choose(host.context(), photo, None).labels.on(photo.window) == Label.SHOES
+    assert (result.image[boots].mean(axis=1) > photo.pixels[boots].mean(axis=1) + 30).mean() > 0.6

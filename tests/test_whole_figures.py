@@ -178,6 +178,7 @@ def test_a_kept_bag_keeps_its_strap_and_is_given_none_that_it_lacks(host, strapp
     figure = mannequin(host.context())
     labels, pixels = figure.labels.copy(), figure.photo.pixels.copy()
     labels[245:290, 200:245], chance = Label.BAG, np.full_like(labels, 20)
+    chance[labels == Label.BAG] = 250
     strap = cv2.line(np.zeros_like(labels), (215, 245), (168, 116), 1, 3) > 0
     pixels[strap & strapped] = 0
     found = with_straps(

@@ -19,6 +19,7 @@ from wearwhere.core.imaging.photo import (
 )
 from wearwhere.core.imaging.read import read_photo
 from wearwhere.core.imaging.regions import (
+    between,
     borders,
     closed,
     distance_to,
@@ -72,6 +73,7 @@ __all__ = [
     "area_around",
     "area_grid",
     "area_of",
+    "between",
     "blend",
     "borders",
     "box_around",

@@ -46,6 +46,12 @@ def opened(mask: np.ndarray, radius: float) -> np.ndarray:
     return grown(grown(mask, -radius), radius) & mask
 
 
+def between(mask: np.ndarray) -> np.ndarray:
+    """In each row, from the first set pixel of `mask` to the last."""
+    rightward, leftward = (np.maximum.accumulate(each, axis=1) for each in (mask, mask[:, ::-1]))
+    return rightward & leftward[:, ::-1]
+
+
 def softened(mask: np.ndarray, sigma: float) -> np.ndarray:
     """`mask` blurred, as float32 from 0 to 1."""
     return cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)

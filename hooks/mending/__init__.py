@@ -9,6 +9,7 @@ def mended(figure: Figure) -> Figure:
         clothes.printed_faces_as_cloth,
         clothes.without_trousers_above,
         clothes.with_one_dress,
+        clothes.without_top_below,
         clothes.with_one_lower_garment,
         clothes.with_trouser_legs,
         clothes.carried_coat_as_bag,

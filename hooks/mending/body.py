@@ -17,10 +17,11 @@ from wearwhere.core.imaging import (
     touching,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import GARMENTS, SIDES, Label, Part, among
+from wearwhere.hooks.labels import ARM_PARTS, GARMENTS, SIDES, Label, Part, among
 from wearwhere.hooks.people import Joint
 
 LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
+EARS = 0.3  # of the way from the eyes to the neck
 LARGEST_HAND = 0.14  # metres a side
 UPPER_ARM, FOREARM, WRIST = 0.08, 0.06, 0.06  # metres from each
 ARM_JOINTS = ("UPPER_ARM", "FOREARM", "HAND")
@@ -65,7 +66,9 @@ def with_covered_head(figure: Figure) -> Figure:
     cloth &= (labels == Label.HEADWEAR) | (figure.parts[area] <= Part.HEAD)  # not a raised sleeve
     if (cloth & crown).sum() <= (labels[crown] == Label.HAIR).sum():
         return figure
-    # A hat has hair or skin below it. Cloth that runs on from the crown is the same covering.
+    # A hat has hair or skin below it. Cloth that runs on from the crown is the same covering,
+    # unless it is a collar that only touches the brim.
+    cloth &= (labels == Label.HEADWEAR) | touching(cloth & (labels != Label.HEADWEAR), down < EARS)
     covering = np.zeros(figure.labels.shape, bool)
     covering[area] = touching(cloth & (down < 1) & (figure.raster.parts[area] <= Part.HEAD), crown)
     covering |= touching(figure.labels == Label.SCARF, grown(covering, 2))
@@ -78,7 +81,11 @@ def with_whole_hands(figure: Figure) -> Figure:
     legs, largest = figure.labels == Label.LEGS, (LARGEST_HAND * figure.metre) ** 2
     fingers = specks(legs, largest / 3)
     fingers |= touching(specks(legs, largest), figure.raster.parts >= Part.LEFT_HAND)
-    skin = touching(hands | fingers | (figure.labels == Label.SKIN), hands)
+    # A neck or a midriff would be kept on top of the new clothes.
+    arms = (figure.labels == Label.SKIN) & grown(
+        among(figure.raster.parts, ARM_PARTS), 0.03 * figure.metre
+    )
+    skin = touching(hands | fingers | arms, hands)
     whole = (skin & fingers) | specks(skin, largest)
     whole |= skin & closed(hands, 0.025 * figure.metre)
     return replace(figure, labels=np.where(whole, np.uint8(Label.HANDS), figure.labels))

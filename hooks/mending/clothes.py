@@ -11,6 +11,7 @@ from wearwhere.core.imaging import (
     grown,
     opened,
     pixel_grid,
+    points_of,
     touching,
 )
 from wearwhere.hooks.figures import Figure
@@ -144,6 +145,15 @@ def with_trouser_legs(figure: Figure) -> Figure:
     return replace(figure, labels=np.where(skirted, np.uint8(Label.BOTTOM), figure.labels))
 
 
+def without_top_below(figure: Figure) -> Figure:
+    """No top reaches down both shins. That is trousers, in the same cloth."""
+    top, shins = figure.labels == Label.TOP, among(figure.raster.parts, SHIN_PARTS)
+    if (top & shins).sum() <= ON_BODY * shins.sum():
+        return figure
+    below = top & (on_legs(figure.parts) | (figure.parts == Part.PELVIS))
+    return replace(figure, labels=np.where(below, np.uint8(Label.BOTTOM), figure.labels))
+
+
 def carried_coat_as_bag(figure: Figure) -> Figure:
     """A jacket that is on neither shoulder hangs over an arm."""
     coat = figure.labels == Label.OUTER
@@ -152,8 +162,11 @@ def carried_coat_as_bag(figure: Figure) -> Figure:
     if (coat & chest).sum() > WORN * (chest & among(figure.labels, GARMENTS)).sum():
         return figure
     carried = touching(coat, ~grown(figure.raster.mask, OFF_BODY * figure.metre))
-    # Of a dress or a fur that the parser has split in two, neither half is carried.
-    if carried.any() and figure.raster.mask[carried].mean() > ON_BODY:
+    # What lies mostly on the body, or all round it, is part of a dress or a skirt.
+    aside = points_of(carried)[:, 0] - figure.project(figure.fit.joints[0])[0]
+    if not len(aside) or figure.raster.mask[carried].mean() > ON_BODY:
+        return figure
+    if min(np.mean(aside > PRINT * figure.metre), np.mean(aside < -PRINT * figure.metre)) > WORN:
         return figure
     return replace(figure, labels=np.where(carried, np.uint8(Label.BAG), figure.labels))
 

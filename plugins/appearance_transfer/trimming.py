@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, closed, grown, within_area
+from wearwhere.core.imaging import area_grid, between, closed, grown, within_area
 from wearwhere.hooks.figures import Piece, Section
 from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
@@ -36,9 +36,8 @@ def bare_below_hem(leg: Piece, trunk: Piece, metre: float) -> Piece:
 def behind_legs(warped: dict[Section, Piece], source: Pattern) -> Piece:
     """The back of a coat or a dress, which the source shows between the legs, covers no leg."""
     trunk, legs = warped[Section.TRUNK], source.sections >= Section.LEFT_THIGH
-    between = np.maximum.accumulate(legs, 1) & np.maximum.accumulate(legs[:, ::-1], 1)[:, ::-1]
-    between &= np.maximum.accumulate(legs, 0) | grown(legs, 0.04 * source.figure.metre)
-    behind = read_at(between, source.figure.window.from_photo(trunk.field))
+    gap = between(legs) & (np.maximum.accumulate(legs, 0) | grown(legs, 0.04 * source.figure.metre))
+    behind = read_at(gap, source.figure.window.from_photo(trunk.field))
     covered = np.zeros_like(behind)
     for leg in (warped[section] for section in (*LEGS[0], *LEGS[1])):
         covered |= read_at(leg.shown, within_area(area_grid(trunk.area), leg.area))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, area_grid, grown, opened
+from wearwhere.core.imaging import area_around, area_grid, between, grown, opened
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.heads import ON_HEAD, HeadMap, faces_away
 from wearwhere.hooks.labels import Label, Part, among
@@ -33,7 +33,7 @@ def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
             else Label.SKIN
         )
         # Hair that hangs to both sides of the neck hangs behind it too.
-        between = np.maximum.accumulate(hair, 1) & np.maximum.accumulate(hair[:, ::-1], 1)[:, ::-1]
+        behind = opened(between(hair), 0.02 * target.metre)
         face = shown & ~among(labels, (Label.HAIR, Label.HEADWEAR))
         shown &= ~grown(face, 2)
         labels = np.where(
@@ -41,5 +41,5 @@ def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
             np.where(among(modelled, (Label.HAIR, Label.HEADWEAR)), covering, Label.SKIN),
             labels,
         ).astype("u1")
-        labels[opened(between, 0.02 * target.metre)] = Label.HAIR
+        labels[behind] = Label.HAIR
     return Piece(Section.HEAD, area, labels, shown, field)

@@ -11,6 +11,7 @@ from wearwhere.core.imaging import (
     Window,
     area_around,
     area_grid,
+    between,
     box_around,
     closed,
     distance_to,
@@ -126,8 +127,7 @@ def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float
         waist = target.project(target.fit.joints[Part.LOWER_SPINE.joint])[1]
         hanging = among(piece.labels, HANGING) & ((rows := area_grid(piece.area)[..., 1]) > waist)
         room = np.maximum(room, hanging * flare * (rows - waist))
-        across = np.maximum.accumulate(body, 1) & np.maximum.accumulate(body[:, ::-1], 1)[:, ::-1]
-        body |= across & hanging  # it spans both legs
+        body |= between(body > 0) & hanging  # it spans both legs
     kept = distance_to(body.view(bool)) <= room
     return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)
 
