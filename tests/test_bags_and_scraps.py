@@ -125,3 +125,17 @@ def test_a_leg_fitted_between_the_real_ones_is_behind_nothing(context, figure):
         .blocked[400:470, 150:250]
         .any()
     )
+
+
+def test_a_patch_of_thigh_beside_a_hand_is_no_hand(context):
+    figure = mannequin(context, moves={9: (0.17, 0.5)})
+    patch = box(300, 312, 205, 250) & (figure.labels == Label.BOTTOM)
+    assert (patch & grown(figure.labels == Label.HANDS, 1)).any()
+    labels = mended(relabelled(figure, patch, Label.LEGS)).labels
+    assert (labels[patch] == Label.LEGS).mean() > 0.9
+
+
+def test_an_armhole_seen_from_the_side_is_no_hole_in_the_chest(host, data):
+    source, target = (data / f"street/photos/{number}.jpg" for number in ("1432", "0642"))
+    chest = host.run("transfer", source=source, target=target).image[172:205, 198:222]
+    assert np.percentile(chest[..., 1], 75) < 90  # the dress is red and black

@@ -81,6 +81,8 @@ def with_whole_hands(figure: Figure) -> Figure:
     legs, largest = figure.labels == Label.LEGS, (LARGEST_HAND * figure.metre) ** 2
     fingers = specks(legs, largest / 3)
     fingers |= touching(specks(legs, largest), figure.raster.parts >= Part.LEFT_HAND)
+    reach = grown(hands | (figure.raster.parts >= Part.LEFT_HAND), WRIST * figure.metre)
+    fingers &= ~touching(fingers, ~reach)  # that is a patch of thigh
     # A neck or a midriff would be kept on top of the new clothes.
     arms = (figure.labels == Label.SKIN) & grown(
         among(figure.raster.parts, ARM_PARTS), 0.03 * figure.metre

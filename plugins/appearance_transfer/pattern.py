@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     area_grid,
     distances_from,
     grown,
+    spread_into,
     spread_nearest,
     touching,
 )
@@ -43,6 +44,7 @@ _BESIDE[Section.TRUNK] = (*ARMS[0], *ARMS[1])
 STEPS_A_BONE, BARE_STEPS = 14, 4
 SHOWS = 0.2  # of the widest step
 WIDEST_CHEST, FLARE = 0.1, 0.6  # metres from the trunk, and more for each trunk length down
+SIDE_ON = 40  # degrees from a profile
 STROKE = 0.02  # metres
 INK = 45  # levels by which a stroke stands out
 OVERLAP = 0.05  # metres by which neighbouring pieces share cloth, so that no seam opens
@@ -54,6 +56,7 @@ class Pattern:
         self.skeleton = Skeleton(figure)
         self.sections = context.stored(lambda: assign_sections(self.skeleton), figure)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
+        self._side_on = abs(abs(figure.fit.yaw()) - 90) < SIDE_ON
         self.worn = {label for label in Label if self._areas[label]}
 
     @classmethod
@@ -112,6 +115,7 @@ class Pattern:
         on_legs = sections >= Section.LEFT_THIGH
         at_armhole = among(sections, [arm[0] for arm in ARMS]) & (level < -0.72)
         at_armhole &= self.skeleton.trunk_gap[area] < 0.02 * self.figure.metre
+        at_armhole &= (labels != Label.SKIN) | (not self._side_on)
         own = (sections == Section.TRUNK) | at_armhole
         own |= on_legs & (labels == Label.BOTTOM) & (level < CROTCH)
         return own & stays, on_legs & stays
@@ -141,6 +145,9 @@ class Pattern:
             inner = visible & (RANK.take(labels) < RANK[garment])
             if (under := labels == garment).any():
                 np.copyto(beneath, beneath_on_trunk(labels, inner, level, metre), where=under)
+        if self._side_on:  # turned to the front, the armhole would be a hole in the chest
+            arms = among(self.sections[area], (*ARMS[0], *ARMS[1])) & (beneath == Label.SKIN)
+            np.copyto(beneath, spread_into(labels, shown, arms), where=arms & shown.any())
         slack = (0.025 if (labels[shown] == Label.OUTER).any() else 0.01) * metre
         close = gap <= np.where(level < -0.9, 0.005 * metre, slack)
         # Most neighbours are behind, where they hide nothing.
