@@ -127,10 +127,10 @@ def test_a_leg_fitted_between_the_real_ones_is_behind_nothing(context, figure):
     )
 
 
-def test_a_patch_of_thigh_beside_a_hand_is_no_hand(context):
-    figure = mannequin(context, moves={9: (0.17, 0.5)})
-    patch = box(300, 312, 205, 250) & (figure.labels == Label.BOTTOM)
-    assert (patch & grown(figure.labels == Label.HANDS, 1)).any()
+def test_a_patch_of_thigh_beside_a_hand_is_no_hand(figure):
+    rows, columns = np.nonzero((figure.labels == Label.HANDS) & (COLUMNS > 200))
+    x, y = columns.min(), rows[columns.argmin()]
+    patch = box(y - 5, y + 5, x - 55, x)
     labels = mended(relabelled(figure, patch, Label.LEGS)).labels
     assert (labels[patch] == Label.LEGS).mean() > 0.9
 
