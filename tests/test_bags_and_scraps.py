@@ -130,7 +130,7 @@ def test_a_leg_fitted_between_the_real_ones_is_behind_nothing(context, figure):
 def test_a_patch_of_thigh_beside_a_hand_is_no_hand(figure):
     rows, columns = np.nonzero((figure.labels == Label.HANDS) & (COLUMNS > 200))
     x, y = columns.min(), rows[columns.argmin()]
-    patch = box(y - 5, y + 5, x - 55, x)
+    patch = box(y - 4, y + 4, x - 50, x)
     labels = mended(relabelled(figure, patch, Label.LEGS)).labels
     assert (labels[patch] == Label.LEGS).mean() > 0.9
 

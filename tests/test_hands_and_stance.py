@@ -23,6 +23,7 @@ from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
 from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
+from wearwhere.plugins.appearance_transfer.wrists import with_joined_hands
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -167,3 +168,18 @@ def test_trousers_that_hide_the_source_s_shoes_fall_over_the_target_s_boots(host
     photo = read_photo(target)
     boots = choose(host.context(), photo, None).labels.on(photo.window) == Label.SHOES
     assert (result.image[boots].mean(axis=1) > photo.pixels[boots].mean(axis=1) + 30).mean() > 0.6
+
+
+@pytest.mark.parametrize(("radius", "stays"), [(4, False), (11, True)])
+def test_a_sleeve_runs_on_to_a_hand_and_a_lone_fingertip_goes(host, radius, stays):
+    context = host.context()
+    figure = mannequin(context)
+    x, y = figure.project(figure.fit.joints[Part.LEFT_HAND.joint])
+    gaps = np.hypot(COLUMNS - x, ROWS - y - 34)
+    handless = relabelled(figure, (figure.labels == Label.HANDS) & (COLUMNS > 200), 0)
+    target = relabelled(relabelled(handless, gaps < 36, Label.TOP), gaps < radius, Label.HANDS)
+    layout = relabelled(handless, gaps < radius, Label.HANDS).labels
+    layout[(gaps < 40) & (layout == 0) & (y + 30 < ROWS)] = Label.BOTTOM
+    layout = with_joined_hands(layout, target, OUTFIT, warped(context, figure, figure))
+    assert (layout[gaps < radius] == Label.HANDS).all() == stays
+    assert (layout[round(y) + 18, round(x)] == Label.TOP) == stays

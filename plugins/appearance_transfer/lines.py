@@ -17,6 +17,7 @@ from wearwhere.core.imaging import (
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, among, on_legs
 from wearwhere.plugins.appearance_transfer.hems import with_level_hems
+from wearwhere.plugins.appearance_transfer.wrists import with_joined_hands
 
 TREMOR, GAP, BRIDGE, ISLAND, SCRAP, HOLE = 0.011, 0.1, 0.012, 0.25, 0.1, 0.085  # metres
 THREAD, RAG, PATCH, GRIP = 0.012, 0.16, 0.07, 0.03  # metres
@@ -35,7 +36,8 @@ def with_clean_lines(
     layout: np.ndarray, target: Figure, moved: frozenset[Label], warp: Warp
 ) -> np.ndarray:
     """`layout` (H, W) in one piece, with the borders of new cloth and skin smoothed."""
-    layout = _in_one_piece(_without_rags(layout, target, moved), target, moved)
+    layout = with_joined_hands(_without_rags(layout, target, moved), target, moved, warp)
+    layout = _in_one_piece(layout, target, moved)
     layout = _without_stray_skin(layout, target, moved)
     layout = _without_loose_bags(layout, target, moved)
     layout = with_level_hems(layout, target, moved, warp)
