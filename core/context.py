@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -54,7 +53,6 @@ class Context:
     settings: Mapping[str, Any] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)
     _memo: dict[Hashable, Any] = field(default_factory=dict)
-    _locks: dict[Hashable, threading.RLock] = field(default_factory=dict)
     _origins: dict[int, _Origin] = field(default_factory=dict)  # by the id of each answer
 
     def call(self, hook: str, **inputs: object) -> Any:
@@ -76,18 +74,18 @@ class Context:
 
     def release(self) -> None:
         """End the run. What it held refers back to it, and would wait for the garbage collector."""
-        for held in (self._memo, self._locks, self._origins, self.trace.steps):
+        for held in (self._memo, self._origins, self.trace.steps):
             held.clear()
 
     def fresh(self) -> Context:
         """Another run with the same plugins, which remembers nothing of this one."""
-        return replace(self, trace=Trace(), _memo={}, _locks={}, _origins={})
+        return replace(self, trace=Trace(), _memo={}, _origins={})
 
     def memo[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, once in this run for each `key`: for work that several hooks share."""
-        with self._locks.setdefault(key, threading.RLock()):
-            if key not in self._memo:
-                self._memo[key] = compute()
+        # No lock: with the one on plugins that are not thread-safe, it could deadlock.
+        if key not in self._memo:
+            self._memo.setdefault(key, compute())  # another thread's answer, if it came first
         value: T = self._memo[key]
         return value
 

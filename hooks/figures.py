@@ -74,11 +74,9 @@ class Figure:
     def blocked(self) -> np.ndarray:
         """Where the body must be but does not show: behind furniture, a neighbour or the frame."""
         # A leg that the fit put between the two real ones is not behind anything.
-        legs = among(self.labels, (Label.LEGS, Label.BOTTOM))
-        missing = (
-            self.raster.mask & (self.labels == 0) & ~(between(legs) & on_legs(self.raster.parts))
-        )
-        missing = opened(missing, 0.03 * self.metre)
+        astray = between(among(self.labels, (Label.LEGS, Label.BOTTOM)))
+        astray &= on_legs(self.raster.parts)
+        missing = opened(self.raster.mask & (self.labels == 0) & ~astray, 0.03 * self.metre)
         return self.unseen | self.things(missing)
 
     def things(self, gaps: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Cutting a dressed figure into pieces, each continued beneath whatever lay over it."""
 
 from collections.abc import Sequence
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -57,6 +58,7 @@ class Pattern:
         self.sections = context.stored(lambda: assign_sections(self.skeleton), figure)
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
         self._side_on = abs(abs(figure.fit.yaw()) - 90) < SIDE_ON
+        self._staining = Lock()
         self.worn = {label for label in Label if self._areas[label]}
 
     @classmethod
@@ -98,7 +100,8 @@ class Pattern:
         beside: tuple[Section, ...] = (),
     ) -> np.ndarray:
         """The mask `shown`, less the marks of what was `lifted` and of the sections `beside`."""
-        stains = self._context.memo((Stains, self, lifted), lambda: Stains(self.figure, lifted))
+        with self._staining:  # two pieces are cut at once, and would both look for them
+            stains = self._context.memo((Stains, self, lifted), lambda: Stains(self.figure, lifted))
         return stains.clean_in(area, shown, among(self.sections[area], beside) & ~shown)
 
     def is_plain(self, piece: Piece) -> bool:

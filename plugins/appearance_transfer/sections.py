@@ -114,8 +114,6 @@ def _claim(
     cloth = among(labels, SLEEVED)
     votes = (cloth & core) * np.where(body_gap > 0, 1, OVER_TRUNK) - 1.5 * skin
     jewellery = (labels == Label.ACCESSORIES) & near & (reach > 1.3)
-    cast = votes != 0
-    sleeved = np.histogram(reach[cast], len(STEPS) - 1, (STEPS[0], STEPS[-1]), weights=votes[cast])[
-        0
-    ]
+    cast, span = votes != 0, (STEPS[0], STEPS[-1])
+    sleeved, _ = np.histogram(reach[cast], len(STEPS) - 1, span, weights=votes[cast])
     return _Claim(skin | jewellery, cloth & near, reach, sleeved)

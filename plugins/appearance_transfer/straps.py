@@ -23,7 +23,7 @@ from wearwhere.plugins.appearance_transfer.lookalikes import common_in
 LEAST_BAG, SHORTEST, BESIDE, WIDTH, SAG = 0.09, 0.12, 0.018, 0.011, 0.015
 ABOVE_JOINTS = 0.055  # metres from the shoulders' joints to their top
 LONGEST_HANDLE, AT_THE_TOP, LARGEST_SCRAP = 0.3, 0.03, 0.17  # metres
-MOST = 0.86
+MOST = 0.86  # a share of what is around a scrap, and a chance
 STEPS, STARTS, ENDS = 24, 24, 64
 CLEAR, PLAIN = 7, 32  # levels by which it stands out: the least on average, and the most that count
 OLD_CLOTH = 0.3  # the share of the cloth beside it in a colour, from which that is no strap

@@ -1,0 +1,106 @@
+"""Whatever a new layout leaves adrift is joined on, or goes."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import (
+    area_around,
+    distance_to,
+    grown,
+    opened,
+    regions_of,
+    specks,
+    spread_nearest,
+    touching,
+)
+from wearwhere.hooks.figures import Figure, Warp
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, among, on_legs
+from wearwhere.plugins.appearance_transfer.wrists import with_joined_hands
+
+GAP, BRIDGE, ISLAND, SCRAP = 0.1, 0.012, 0.25, 0.1  # metres
+THREAD, RAG, PATCH, GRIP = 0.012, 0.16, 0.07, 0.03  # metres
+HIDDEN = 0.25  # a share of what is around the top of a bag
+ON_ARM = (Label.HANDS, Label.SKIN, Label.ACCESSORIES)
+
+
+def without_scraps(
+    layout: np.ndarray, target: Figure, moved: frozenset[Label], warp: Warp
+) -> np.ndarray:
+    """`layout` (H, W) in one piece."""
+    layout = with_joined_hands(_without_rags(layout, target, moved), target, moved, warp)
+    layout = _without_stray_skin(_in_one_piece(layout, target, moved), target, moved)
+    if Label.BAG in moved:
+        return _without_loose_bags(layout, target)
+    return _without_bags_adrift(layout, target, moved)
+
+
+def _without_rags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A bit of new cloth that hangs in the air by a thread is no part of a garment."""
+    cloth = among(layout, GARMENTS & moved)
+    if not cloth.any():
+        return layout
+    area, layout = area_around(cloth, 4), layout.copy()
+    solid = opened(cloth[area], THREAD * target.metre)
+    rags = specks(solid, min((RAG * target.metre) ** 2, 0.1 * solid.sum()))
+    rags &= ~touching(rags, target.raster.mask[area] & among(target.labels[area], moved | BARE))
+    rags = grown(rags, 2 * THREAD * target.metre) & cloth[area] & (rags | ~solid)
+    layout[area][rags] = (target.labels * ~among(target.labels, moved))[area][rags]
+    return layout
+
+
+def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A hand or a shoe that has come adrift is joined on. A scrap of the old outfit goes."""
+    count, regions, stats, _ = cv2.connectedComponentsWithStats(
+        ((layout > 0) | target.unseen).view("u1")
+    )
+    if count <= 2:
+        return layout
+    sizes, layout, gap = stats[:, cv2.CC_STAT_AREA], layout.copy(), GAP * target.metre
+    for number in np.flatnonzero(sizes[1:] < (ISLAND * target.metre) ** 2) + 1:
+        area = area_around(regions == number, 2 * gap)
+        labels, island = layout[area], regions[area] == number
+        if not (grown(island, 2) & among(target.labels[area], moved)).any():
+            continue  # it stood apart before
+        rest = among(labels, GARMENTS | BARE) & ~island
+        between = distance_to(island) + distance_to(rest)
+        if among(labels[island], (Label.HANDS, Label.SHOES)).any() and between.min() < gap:
+            bridge = (between < between.min() + BRIDGE * target.metre) & (labels == 0)
+            labels[bridge] = spread_nearest(labels, rest)[bridge]
+        elif sizes[number] < (SCRAP * target.metre) ** 2 or (labels[island] == Label.BAG).all():
+            labels[island & ~among(labels, (Label.HAIR, Label.FACE, Label.HANDS))] = 0
+    return layout
+
+
+def _without_stray_skin(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A patch of skin in the midst of cloth, which leads to no hand or neck, reads as a tear."""
+    layout, cloth = layout.copy(), among(layout, GARMENTS & moved)
+    for area, patch in regions_of(among(layout, ALL_SKIN), 4, (PATCH * target.metre) ** 2):
+        labels, ring = layout[area], grown(patch, 2) & ~patch
+        own_hand = Label.HANDS in target.labels[area][patch]
+        alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
+        if alone and not own_hand and Label.LEGS not in labels[patch]:
+            labels[patch] = spread_nearest(labels, cloth[area])[patch]
+    return layout
+
+
+def _without_loose_bags(layout: np.ndarray, target: Figure) -> np.ndarray:
+    """A source's bag that hung from a hand which is elsewhere now would float."""
+    bags, parts = layout == Label.BAG, target.raster.parts
+    holders = grown((parts > 0) & ~on_legs(parts), GAP / 2 * target.metre)
+    loose = bags & ~touching(bags, holders)
+    beneath = spread_nearest(layout, ~loose) * (parts > 0)
+    return np.where(loose, beneath, layout)
+
+
+def _without_bags_adrift(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """So would the target's own, where the old clothes hid what held it."""
+    layout, grip = layout.copy(), GRIP * target.metre
+    for area, bag in regions_of(layout == Label.BAG, GAP * target.metre):
+        labels, top = layout[area], bag.copy()
+        top[round(bag.any(axis=1).argmax() + grip) :] = False
+        above = grown(top, grip) & ~bag
+        held = grown(bag, 3) & (among(labels, ON_ARM) | target.unseen[area])
+        adrift = above.any() and not held.any() and not labels[above].any()
+        if adrift and among(target.labels[area][above], moved).mean() > HIDDEN:
+            labels[bag] = 0
+    return layout
