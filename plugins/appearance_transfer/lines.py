@@ -11,11 +11,11 @@ from wearwhere.core.imaging import (
     spread_nearest,
 )
 from wearwhere.hooks.figures import Figure, Warp
-from wearwhere.hooks.labels import BARE, GARMENTS, Label, among
+from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.hems import with_level_hems
 from wearwhere.plugins.appearance_transfer.scraps import without_scraps
 
-TREMOR, HOLE = 0.011, 0.085  # metres
+TREMOR, HOLE, PATCH = 0.011, 0.085, 0.07  # metres
 SMOOTHED = GARMENTS | BARE  # a shoe's heel and straps are finer than the tremor
 STAYING = 1.15  # a narrow strap or a belt outvotes a little more than its area
 
@@ -32,7 +32,19 @@ def with_clean_lines(
     layout = without_scraps(layout, target, moved, warp)
     layout = with_level_hems(layout, target, moved, warp)
     smoothed = _smoothed(layout, target, moved, real_lines(warp, target))
-    return _without_holes(smoothed, target, moved)
+    return _without_holes(_without_stray_skin(smoothed, target, moved), target, moved)
+
+
+def _without_stray_skin(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """A patch of skin in the midst of cloth, which leads to no hand or neck, reads as a tear."""
+    layout, cloth = layout.copy(), among(layout, GARMENTS & moved)
+    for area, patch in regions_of(among(layout, ALL_SKIN), 4, (PATCH * target.metre) ** 2):
+        labels, ring = layout[area], grown(patch, 2) & ~patch
+        own_hand = Label.HANDS in target.labels[area][patch]
+        alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
+        if alone and not own_hand and Label.LEGS not in labels[patch]:
+            labels[patch] = spread_nearest(labels, cloth[area])[patch]
+    return layout
 
 
 def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:

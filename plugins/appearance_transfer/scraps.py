@@ -14,11 +14,11 @@ from wearwhere.core.imaging import (
     touching,
 )
 from wearwhere.hooks.figures import Figure, Warp
-from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, among, on_legs
+from wearwhere.hooks.labels import BARE, GARMENTS, Label, among, on_legs
 from wearwhere.plugins.appearance_transfer.wrists import with_joined_hands
 
 GAP, BRIDGE, ISLAND, SCRAP = 0.1, 0.012, 0.25, 0.1  # metres
-THREAD, RAG, PATCH, GRIP = 0.012, 0.16, 0.07, 0.03  # metres
+THREAD, RAG, GRIP = 0.012, 0.16, 0.03  # metres
 HIDDEN = 0.25  # a share of what is around the top of a bag
 ON_ARM = (Label.HANDS, Label.SKIN, Label.ACCESSORIES)
 
@@ -28,7 +28,7 @@ def without_scraps(
 ) -> np.ndarray:
     """`layout` (H, W) in one piece."""
     layout = with_joined_hands(_without_rags(layout, target, moved), target, moved, warp)
-    layout = _without_stray_skin(_in_one_piece(layout, target, moved), target, moved)
+    layout = _in_one_piece(layout, target, moved)
     if Label.BAG in moved:
         return _without_loose_bags(layout, target)
     return _without_bags_adrift(layout, target, moved)
@@ -68,18 +68,6 @@ def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
             labels[bridge] = spread_nearest(labels, rest)[bridge]
         elif sizes[number] < (SCRAP * target.metre) ** 2 or (labels[island] == Label.BAG).all():
             labels[island & ~among(labels, (Label.HAIR, Label.FACE, Label.HANDS))] = 0
-    return layout
-
-
-def _without_stray_skin(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
-    """A patch of skin in the midst of cloth, which leads to no hand or neck, reads as a tear."""
-    layout, cloth = layout.copy(), among(layout, GARMENTS & moved)
-    for area, patch in regions_of(among(layout, ALL_SKIN), 4, (PATCH * target.metre) ** 2):
-        labels, ring = layout[area], grown(patch, 2) & ~patch
-        own_hand = Label.HANDS in target.labels[area][patch]
-        alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
-        if alone and not own_hand and Label.LEGS not in labels[patch]:
-            labels[patch] = spread_nearest(labels, cloth[area])[patch]
     return layout
 
 
