@@ -4,8 +4,10 @@ import os
 import pickle
 import random
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import platformdirs
 
@@ -28,6 +30,13 @@ class StageCache:
         # Entries are pickles and describe the user's photos, so nobody else may read or add one.
         self.folder = folder / "stages"
         self._due = False
+
+    def through[T](self, key: str, compute: Callable[[], T]) -> tuple[T, bool]:
+        """The value under `key`, made and kept if there is none, and whether there was one."""
+        if (found := self.get(key)) is not None:
+            return cast("T", found), True
+        self.put(key, value := compute())
+        return value, False
 
     def get(self, key: str) -> object | None:
         path = self.folder / (key + SUFFIX)

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wearwhere.core.cache import StageCache
 from wearwhere.core.models import ModelStore
@@ -99,10 +99,9 @@ class Context:
         name, code = compute.__qualname__, self._registry.code_around(compute.__module__)
         keys = [*(self._stage_key(hook, {}) for hook in hooks), *map(self._key, inputs)]
         key = _digest(repr((name, code, keys)).encode())
-        if (answer := self._cache.get(key)) is None:
-            self._cache.put(key, answer := compute())
+        answer, _ = self._cache.through(key, compute)
         self.trace.plugins |= {hook: self._use[hook] for hook in hooks}
-        return cast("T", answer)
+        return answer
 
     def together[T, U](self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
         """Do two things at once, so that one's Python runs beside the other's networks."""
@@ -129,13 +128,11 @@ class Context:
         self.trace.steps[name] = draw
 
     def _through_cache(self, hook: str, key: str, inputs: Mapping[str, object]) -> object:
-        answer = self._cache.get(key) if self._cache else None
-        if answer is not None:
+        if self._cache is None:
+            return self._compute(hook, inputs)
+        answer, found = self._cache.through(key, lambda: self._compute(hook, inputs))
+        if found:
             self.trace.stages.append((hook, True))
-            return answer
-        answer = self._compute(hook, inputs)
-        if self._cache:
-            self._cache.put(key, answer)
         return answer
 
     def _compute(self, hook: str, inputs: Mapping[str, object]) -> object:

@@ -8,6 +8,7 @@ import typing
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -75,8 +76,7 @@ class Registry:
         """A fingerprint of an imported module's package, the hooks' types, and the host."""
         with self._loading:
             if module not in self._code:
-                own = _code_of(importlib.import_module(module))
-                self._code[module] = own + _fingerprint(Path(__file__).parent)
+                self._code[module] = _code_of(importlib.import_module(module)) + self._host_code
             return self._code[module] + repr(sorted(set(self._types_code.values())))
 
     def call(self, hook: str, plugin: str, arguments: Mapping[str, object]) -> Any:
@@ -105,6 +105,10 @@ class Registry:
                 )
         return answer
 
+    @cached_property
+    def _host_code(self) -> str:
+        return _fingerprint(Path(__file__).parent)
+
     def _register(self, entry: PluginEntry) -> str:
         for hook in entry.hooks:
             self.contract(hook)
@@ -117,7 +121,7 @@ class Registry:
                 f"plugin {entry.name} failed to load: {in_one_line(error)}"
             ) from error
         models = [self.manifest.models[name].sha256 for name in entry.models]
-        host = [_fingerprint(Path(__file__).parent), *map(self._types_code.get, entry.hooks)]
+        host = [self._host_code, *map(self._types_code.get, entry.hooks)]
         return repr((host, _code_of(module), models, entry.settings))
 
     def _read_specs(self, module: ModuleType) -> None:

@@ -15,8 +15,8 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.mending import mended
-from wearwhere.hooks.mending.body import without_cloth_in_hair
+from wearwhere.hooks.mending import Mend, mended
+from wearwhere.hooks.mending.body import without_cloth_on_body
 from wearwhere.hooks.mending.clothes import (
     with_doubtful_bags,
     with_sheer_tights,
@@ -34,11 +34,7 @@ def as_target(subject: Subject) -> Figure:
     """With room for a wider outfit."""
     box = grow_box(subject.extent, TARGET_ROOM * subject.fit.pixels_per_metre)
     window = Window.over(intersect_boxes(box, subject.photo.box), WORKING_SIZE, enlarge=True)
-    raw = _figure(subject, subject.photo, window)
-    labels = subject.context.stored(
-        lambda: without_cloth_in_hair(without_holes(mended(raw))).labels, raw
-    )
-    return replace(raw, labels=labels)
+    return _mended(subject, subject.photo, window, without_holes, without_cloth_on_body)
 
 
 def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
@@ -49,11 +45,16 @@ def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:
     )
     box = grow_box(join_boxes(shown, whole), SOURCE_ROOM * subject.fit.pixels_per_metre)
     longest = WORKING_SIZE * min(max(box[2:]) / max(shown[2:]), 1.6)
-    raw = _figure(subject, photo, Window.over(box, longest, enlarge=True))
-    labels = subject.context.stored(
-        lambda: with_sheer_tights(with_whole_bags(with_doubtful_bags(mended(raw)))).labels, raw
+    window = Window.over(box, longest, enlarge=True)
+    return _mended(subject, photo, window, with_doubtful_bags, with_whole_bags, with_sheer_tights)
+
+
+def _mended(subject: Subject, photo: Photo, window: Window, *also: Mend) -> Figure:
+    raw = _figure(subject, photo, window)
+    names = [mend.__name__ for mend in also]
+    return replace(
+        raw, labels=subject.context.stored(lambda: mended(raw, *also).labels, raw, names)
     )
-    return replace(raw, labels=labels)
 
 
 def _figure(subject: Subject, photo: Photo, window: Window) -> Figure:

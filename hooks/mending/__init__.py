@@ -1,10 +1,14 @@
 """Correcting the labels that would do harm in a move."""
 
+from collections.abc import Callable
+
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.mending import body, clothes
 
+type Mend = Callable[[Figure], Figure]
 
-def mended(figure: Figure) -> Figure:
+
+def mended(figure: Figure, *also: Mend) -> Figure:
     for mend in (
         clothes.printed_faces_as_cloth,
         clothes.without_trousers_above,
@@ -19,6 +23,7 @@ def mended(figure: Figure) -> Figure:
         body.with_clean_chin,
         body.with_whole_hands,
         body.hands_from_the_wrist,
+        *also,
     ):
         figure = mend(figure)
     return figure

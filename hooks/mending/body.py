@@ -20,33 +20,43 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import ARM_PARTS, GARMENTS, SIDES, Label, Part, among
 from wearwhere.hooks.people import Joint
 
-LOCKS, LEAST_HUE = 0.07, 0.16  # metres into the hair; a difference of log colour ratios
+LOCKS = 0.07  # metres from cloth
+HAIR_HUE, SKIN_HUE = 0.16, 0.55  # differences of log colour ratios
 EARS = 0.3  # of the way from the eyes to the neck
 LARGEST_HAND = 0.14  # metres a side
 UPPER_ARM, FOREARM, WRIST = 0.08, 0.06, 0.06  # metres from each
 ARM_JOINTS = ("UPPER_ARM", "FOREARM", "HAND")
 
 
-def without_cloth_in_hair(figure: Figure) -> Figure:
-    """Between locks, cloth is too dark to tell by its brightness, but it keeps its hue."""
-    hair, reach = figure.labels == Label.HAIR, LOCKS * figure.metre
-    area = area_around(hair, reach / 2)
-    labels, hair = figure.labels.copy(), hair[area]
+def without_cloth_on_body(figure: Figure) -> Figure:
+    """Between locks of hair, and at a cuff, the labels miss cloth. Its hue gives it away."""
+    hair, face = figure.labels == Label.HAIR, figure.labels == Label.FACE
+    figure = _without_cloth_in(figure, hair, hair, HAIR_HUE)
+    return _without_cloth_in(
+        figure, among(figure.labels, (Label.SKIN, Label.HANDS)), face, SKIN_HUE
+    )
+
+
+def _without_cloth_in(figure: Figure, own: np.ndarray, sample: np.ndarray, least: float) -> Figure:
+    """With those of the mask `own` as cloth that have its hue, and not that of the `sample`."""
+    reach = LOCKS * figure.metre
+    area = area_around(own | sample, reach / 2)
+    labels, own = figure.labels.copy(), own[area]
     cloth = grown(among(labels[area], GARMENTS), -2)
     if not cloth.any():
         return figure
     nearest, distance = nearest_in(cloth)
-    if not (clear := hair & (distance > reach)).any():
+    if not (clear := sample[area] & (distance > reach)).any():
         return figure
     logs = cv2.log(cv2.blur(figure.pixels[area], (3, 3)) + np.float32(20))
     hues = cv2.transform(logs, np.array([[1.0, -1, 0], [0, -1, 1]]))
     theirs = cv2.blur(hues, (5, 5)).reshape(-1, 2).take(nearest, axis=0)
-    from_hair, from_cloth = (
-        cv2.magnitude(*cv2.split(hues - own)) for own in (np.median(hues[clear], axis=0), theirs)
+    from_own, from_cloth = (
+        cv2.magnitude(*cv2.split(hues - hue)) for hue in (np.median(hues[clear], axis=0), theirs)
     )
-    usual = max(np.percentile(from_hair[clear], 97), LEAST_HUE)
-    found = hair & ~clear & (from_hair > usual) & (from_cloth < from_hair)
-    found = touching(closed(found, 1) & hair, grown(cloth, 4))
+    usual = max(np.percentile(from_own[clear], 97), least)
+    found = own & (distance <= reach) & (from_own > usual) & (from_cloth < from_own)
+    found = touching(closed(found, 1) & own, grown(cloth, 4))
     labels[area][found] = labels[area].take(nearest)[found]
     return replace(figure, labels=labels)
 

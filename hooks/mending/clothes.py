@@ -31,9 +31,9 @@ from wearwhere.hooks.labels import (
 BAG_CHANCES = (0.08, 0.2)
 UPPER_ARMS = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)
 TIGHTS = (Label.LEGS, Label.BOTTOM)
-SAME_WAIST, PRINT, OFF_BODY, SLIVER = 0.05, 0.12, 0.06, 0.016  # metres
+SAME_WAIST, PRINT, OFF_BODY, SLIVER, FLANK = 0.05, 0.12, 0.06, 0.016, 0.12  # metres
 SAME_TIGHTS = 0.35  # a log ratio of colours
-ON_BODY = 0.5  # a share
+ON_BODY, ALL_ROUND = 0.5, 0.12  # shares
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 
 
@@ -166,7 +166,7 @@ def carried_coat_as_bag(figure: Figure) -> Figure:
     aside = points_of(carried)[:, 0] - figure.project(figure.fit.joints[0])[0]
     if not len(aside) or figure.raster.mask[carried].mean() > ON_BODY:
         return figure
-    if min(np.mean(aside > PRINT * figure.metre), np.mean(aside < -PRINT * figure.metre)) > WORN:
+    if min(np.mean(way * aside > FLANK * figure.metre) for way in (-1, 1)) > ALL_ROUND:
         return figure
     return replace(figure, labels=np.where(carried, np.uint8(Label.BAG), figure.labels))
 

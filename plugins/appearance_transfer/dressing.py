@@ -142,6 +142,10 @@ def _flesh(
         nearest = hand[np.argsort(np.linalg.norm(hand - start, axis=1))[: len(hand) // 4 + 1]]
         flesh |= replaced & (Bone.between(start, nearest.mean(axis=0), 0).gap(grid) < WRIST * metre)
         flesh |= replaced & closed(flesh, WRIST * metre)
+    if len(hand) and bone.length > MOST_OF * bone.true_length:
+        start = np.percentile(bone.coordinates(hand)[0], 5)
+        if start > bone.length / 2:  # or a second wrist would show beside the real one
+            flesh &= along < start + WRIST / 2 * metre
     return flesh
 
 

@@ -66,7 +66,10 @@ def cloth_and_flesh(
         box = source.window.box_of(among(labels.index, wanted))
         area = whole.area_under(Window.over(grow_box(box, MARGIN * metre)))
         window = whole.part(area)
-        alpha = context.call("matte", photo=source.photo, labels=labels, window=window)
+        inputs = {"photo": source.photo, "labels": labels, "window": window}
+        alpha = context.stored(
+            lambda: context.call("matte", **inputs), *inputs.values(), hooks=["matte"]
+        )
         colours = unfringed(pixels[area], alpha, metre * window.scale)
         cut_out = Rendering(colours, alpha, window)
         if wanted & moved:  # other skin is redrawn

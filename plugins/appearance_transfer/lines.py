@@ -8,12 +8,13 @@ from wearwhere.core.imaging import (
     borders,
     grown,
     regions_of,
-    spread_nearest,
+    spread_into,
 )
 from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, BARE, GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.hems import with_level_hems
 from wearwhere.plugins.appearance_transfer.scraps import without_scraps
+from wearwhere.plugins.appearance_transfer.wrists import without_cuff_marks
 
 TREMOR, HOLE, PATCH = 0.011, 0.085, 0.07  # metres
 SMOOTHED = GARMENTS | BARE  # a shoe's heel and straps are finer than the tremor
@@ -32,29 +33,22 @@ def with_clean_lines(
     layout = without_scraps(layout, target, moved, warp)
     layout = with_level_hems(layout, target, moved, warp)
     smoothed = _smoothed(layout, target, moved, real_lines(warp, target))
-    return _without_holes(_without_stray_skin(smoothed, target, moved), target, moved)
+    return without_cuff_marks(_without_tears(smoothed, target, moved), target, moved, warp)
 
 
-def _without_stray_skin(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
-    """A patch of skin in the midst of cloth, which leads to no hand or neck, reads as a tear."""
+def _without_tears(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
+    """Skin that leads to no hand or neck, or a small hole, reads as a tear in new cloth."""
     layout, cloth = layout.copy(), among(layout, GARMENTS & moved)
     for area, patch in regions_of(among(layout, ALL_SKIN), 4, (PATCH * target.metre) ** 2):
         labels, ring = layout[area], grown(patch, 2) & ~patch
         own_hand = Label.HANDS in target.labels[area][patch]
         alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
         if alone and not own_hand and Label.LEGS not in labels[patch]:
-            labels[patch] = spread_nearest(labels, cloth[area])[patch]
-    return layout
-
-
-def _without_holes(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
-    """A small hole in new cloth reads as a tear, even where it is a gap between two limbs."""
-    open_air, layout = (layout == 0) & ~target.unseen, layout.copy()
-    for area, hole in regions_of(open_air, 2, (HOLE * target.metre) ** 2):
-        labels = layout[area]
-        cloth = among(labels, GARMENTS & moved)
-        if cloth[grown(hole, 1) & ~hole].mean() > 0.9:
-            labels[hole] = spread_nearest(labels, cloth)[hole]
+            labels[:] = spread_into(labels, cloth[area], patch)
+    cloth = among(layout, GARMENTS & moved)
+    for area, hole in regions_of((layout == 0) & ~target.unseen, 2, (HOLE * target.metre) ** 2):
+        if cloth[area][grown(hole, 1) & ~hole].mean() > 0.9:
+            layout[area] = spread_into(layout[area], cloth[area], hole)
     return layout
 
 

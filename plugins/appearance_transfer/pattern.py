@@ -216,6 +216,11 @@ class Pattern:
 
     def _votes(self, limb: tuple[Section, Section], lifted: frozenset[Label]) -> np.ndarray:
         """(2 STEPS_A_BONE, labels): the pixels that show of each, at each step down the limb."""
+        return self._context.memo(
+            (Pattern._votes, self, limb, lifted), lambda: self._count(limb, lifted)
+        )
+
+    def _count(self, limb: tuple[Section, Section], lifted: frozenset[Label]) -> np.ndarray:
         votes = []
         for section in limb:
             bone = self.skeleton.bones[section]
@@ -232,10 +237,9 @@ class Pattern:
         """(2, STEPS_A_BONE): what the limb wears along each bone, hidden stretches included."""
         is_arm, votes = limb in ARMS, self._votes(limb, lifted)
         if not is_arm:  # where one leg is hidden, it wears what the other does
-            other, counts = self._votes(LEGS[limb == LEGS[0]], lifted), votes.sum(axis=1)
-            votes = np.where((counts > SHOWS * counts.max())[:, None], votes, votes + other)
-        profile, counts = votes.argmax(axis=1).astype(np.uint8), votes.sum(axis=1)
-        seen = counts > SHOWS * counts.max()
+            other = self._votes(LEGS[limb == LEGS[0]], lifted)
+            votes = np.where(_seen(votes)[:, None], votes, votes + other)
+        profile, seen = votes.argmax(axis=1).astype(np.uint8), _seen(votes)
         if not seen.any():
             return np.full((2, STEPS_A_BONE), self._likely_on(is_arm, lifted), np.uint8)
         worn = spread_nearest(profile[None], seen[None]).reshape(2, -1)
@@ -265,3 +269,9 @@ class Pattern:
         beneath *= shown | (labels != Label.HAIR) | (beneath != Label.HEADWEAR)  # it is on top
         beneath[own & (labels == Label.FACE)] = Label.FACE  # no hair grows under it
         return area, beneath, shown
+
+
+def _seen(votes: np.ndarray) -> np.ndarray:
+    """Which steps show. Those at a bone's ends hold all of its cap, so they set no standard."""
+    counts = votes.sum(axis=1)
+    return np.asarray(counts > SHOWS * counts.reshape(2, -1)[:, 1:-1].max())

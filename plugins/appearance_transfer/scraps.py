@@ -1,6 +1,5 @@
 """Whatever a new layout leaves adrift is joined on, or goes."""
 
-import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
@@ -18,7 +17,7 @@ from wearwhere.hooks.labels import BARE, GARMENTS, Label, among, on_legs
 from wearwhere.plugins.appearance_transfer.wrists import with_joined_hands
 
 GAP, BRIDGE, ISLAND, SCRAP = 0.1, 0.012, 0.25, 0.1  # metres
-THREAD, RAG, GRIP = 0.012, 0.16, 0.03  # metres
+THREAD, RAG, GRIP, CRUMB = 0.012, 0.16, 0.03, 0.03  # metres
 HIDDEN = 0.25  # a share of what is around the top of a bag
 ON_ARM = (Label.HANDS, Label.SKIN, Label.ACCESSORIES)
 
@@ -50,24 +49,21 @@ def _without_rags(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
 
 def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -> np.ndarray:
     """A hand or a shoe that has come adrift is joined on. A scrap of the old outfit goes."""
-    count, regions, stats, _ = cv2.connectedComponentsWithStats(
-        ((layout > 0) | target.unseen).view("u1")
-    )
-    if count <= 2:
-        return layout
-    sizes, layout, gap = stats[:, cv2.CC_STAT_AREA], layout.copy(), GAP * target.metre
-    for number in np.flatnonzero(sizes[1:] < (ISLAND * target.metre) ** 2) + 1:
-        area = area_around(regions == number, 2 * gap)
-        labels, island = layout[area], regions[area] == number
+    layout, metre = layout.copy(), target.metre
+    whole = (layout > 0) | target.unseen
+    for area, island in regions_of(whole, 2 * GAP * metre, min((ISLAND * metre) ** 2, whole.sum())):
+        labels, side = layout[area], np.sqrt(island.sum()) / metre
         if not (grown(island, 2) & among(target.labels[area], moved)).any():
             continue  # it stood apart before
         rest = among(labels, GARMENTS | BARE) & ~island
         between = distance_to(island) + distance_to(rest)
-        if among(labels[island], (Label.HANDS, Label.SHOES)).any() and between.min() < gap:
-            bridge = (between < between.min() + BRIDGE * target.metre) & (labels == 0)
+        ends = among(labels[island], (Label.HANDS, Label.SHOES)).any() and side > CRUMB
+        if ends and between.min() < GAP * metre:
+            bridge = (between < between.min() + BRIDGE * metre) & (labels == 0)
             labels[bridge] = spread_nearest(labels, rest)[bridge]
-        elif sizes[number] < (SCRAP * target.metre) ** 2 or (labels[island] == Label.BAG).all():
-            labels[island & ~among(labels, (Label.HAIR, Label.FACE, Label.HANDS))] = 0
+        elif side < SCRAP or (labels[island] == Label.BAG).all():
+            stays = (labels == Label.HANDS) & ends | among(labels, (Label.HAIR, Label.FACE))
+            labels[island & ~stays] = 0
     return layout
 
 

@@ -9,6 +9,7 @@ from wearwhere.core.imaging import (
     area_around,
     grown,
     points_of,
+    regions_of,
     spread_nearest,
     touching,
     without_specks,
@@ -42,16 +43,16 @@ def with_straps(figure: Figure, corrected: bool) -> Figure:
     clothed = among(labels, GARMENTS)
     shoulders = figure.project(figure.fit.keypoints[SHOULDERS]) - (0, ABOVE_JOINTS * metre)
     ends = np.linspace(shoulders[0], shoulders[1], ENDS)
-    count, numbers = cv2.connectedComponents(touching(bags, grown(clothed, 2)).view(np.uint8))
-    scraps = np.zeros_like(bags)
-    for number in range(1, count):
-        bag = numbers == number
+    bags, scraps = touching(bags, grown(clothed, 2)), np.zeros_like(bags)
+    if not bags.any():
+        return figure
+    evidence = _evidence(figure, figure.bag_chance, clothed)
+    for _, bag in regions_of(bags, max(bags.shape)):  # over the whole grid
         rows, columns = area_around(bag)
         if rows.start < shoulders[:, 1].max() + SHORTEST * metre:
             continue
         across = np.linspace(columns.start, columns.stop - 1, STARTS).astype(int)
         starts = np.column_stack([across, bag[:, across].argmax(axis=0)])
-        evidence = _evidence(figure, figure.bag_chance, clothed)
         line, clarity = _clearest(evidence, clothed, starts, ends, metre)
         if clarity > CLEAR:
             strap = _drawn(_snapped(line, evidence, metre), figure)

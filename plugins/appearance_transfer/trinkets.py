@@ -10,7 +10,7 @@ from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import BARE, GARMENTS, Label, Part, among, on_legs
 from wearwhere.plugins.appearance_transfer.lookalikes import common_in, shadows, showing_through
 
-LEAST_BAG, ANKLE, SPECK = 0.1, 0.105, 0.025  # metres a side
+LEAST_BAG, ANKLE, SPECK, LETTER = 0.1, 0.105, 0.025, 0.06  # metres a side
 NARROW, MOST = 0.035, 0.8  # metres from its middle; a share
 CHEST = (Part.CHEST, Part.MIDDLE_SPINE, Part.NECK, Part.LEFT_COLLAR, Part.RIGHT_COLLAR)
 THIGH, HUE, TAN = 0.12, 12, 0.4  # metres; 256ths of the colour wheel; a share of a garment
@@ -42,9 +42,10 @@ def without_trinkets(figure: Figure, corrected: bool) -> Figure:
 def with_trimmings(figure: Figure) -> Figure:
     """With what lies on a source's chest, all surrounded by cloth, counted as that cloth.
 
-    A badge or a pendant looks better moved than painted out.
+    A badge or a pendant looks better moved than painted out. Lower down, a small one is a letter.
     """
     labels, chest = figure.labels, among(figure.raster.parts, CHEST)
+    belly = among(figure.raster.parts, (Part.MIDDLE_SPINE, Part.LOWER_SPINE))
     left_out = (labels == 0) & closed(labels > 0, NARROW * figure.metre) & ~figure.unseen
     left_out &= grown(figure.raster.mask, -NARROW / 2 * figure.metre)
     trinkets, clothed = (labels == Label.ACCESSORIES) | (left_out & chest), among(labels, GARMENTS)
@@ -54,7 +55,8 @@ def with_trimmings(figure: Figure) -> Figure:
         whole, part = (np.bincount(numbers[mask], minlength=count) for mask in (of, of & are))
         return (part > MOST * whole).take(np.asarray(numbers, np.int32))
 
-    trimmings = trinkets & most(trinkets, chest) & most(~trinkets & (labels > 0), clothed)
+    placed = most(trinkets, chest) | specks(trinkets, (LETTER * figure.metre) ** 2) & belly
+    trimmings = trinkets & placed & most(~trinkets & (labels > 0), clothed)
     return figure.absorbing(trimmings, clothed)
 
 

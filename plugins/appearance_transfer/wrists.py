@@ -3,6 +3,7 @@
 import numpy as np
 
 from wearwhere.core.imaging import (
+    closed,
     distance_to,
     grown,
     pixel_grid,
@@ -16,6 +17,7 @@ from wearwhere.plugins.appearance_transfer.bones import FOREARMS, Bone
 from wearwhere.plugins.appearance_transfer.hands import STUB
 
 LONGEST, WRIST, CLOSE = 0.13, 0.024, 0.012  # metres: of a gap; from its middle; that is no gap
+CUFF, MOST_MARKED = 0.015, 0.4  # metres; a share of a hand
 
 
 def with_joined_hands(
@@ -45,4 +47,21 @@ def with_joined_hands(
             wrist = Bone.between(start, end, 0).gap(pixel_grid(hand.shape)) < WRIST * metre
             wrist &= among(old, moved) & ~kept[area]
             np.copyto(labels, spread_into(labels, arm, wrist), where=wrist)
+    return layout
+
+
+def without_cuff_marks(
+    layout: np.ndarray, target: Figure, moved: frozenset[Label], warp: Warp
+) -> np.ndarray:
+    """Where a bared arm meets its hand, the old cuff's edge and shadow are drawn over too."""
+    layout, reach = layout.copy(), CUFF * target.metre
+    bared = (layout == Label.SKIN) & among(target.labels, moved & SLEEVED)
+    bared &= among(warp.sections(layout.shape), FOREARMS)
+    hands = (layout == Label.HANDS) & target.kept_in(layout, moved)
+    for area, hand in regions_of(hands, 4 * reach):
+        labels, marked = layout[area], hand & grown(bared[area], reach)
+        if 0 < marked.sum() < MOST_MARKED * hand.sum():
+            wrist = closed(bared[area] | (hand & ~marked), 2 * reach)  # a cuff is wider
+            labels[:] = spread_into(labels, ~hand & ~bared[area], marked)
+            labels[marked & wrist] = Label.SKIN
     return layout
