@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from training.exercises import LEAST_FIT, MOVED
 from training.loop import DEVICE
-from training.parser_data import kept
 from training.street import all_photos
+from training.work import kept
 from wearwhere.core import Host, InputError
 from wearwhere.core.imaging import area_around, grown, pixel_grid, read_photo
 from wearwhere.hooks.choice import choose

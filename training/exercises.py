@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from training import street
-from training.parser_data import kept
+from training.work import kept
 from wearwhere.core import Context, Host
 from wearwhere.core.imaging import Photo, Window, intersect_boxes, pixel_grid, read_photo
 from wearwhere.hooks.confidence import fit_score
@@ -53,11 +53,9 @@ class Exercises:
         self.host = Host(cache=False, use=TWINS)
 
         def well_fitted() -> list[street.Subject]:
-            paths = [
-                p for p in street.labelled_photos(data, measuring) if street.read_labels(p).any()
-            ]
-            people = [street.annotate(self.host.models, path) for path in tqdm(paths, "joints")]
-            good = [each for each in people if fit_score(self._whole(each)) >= LEAST_FIT]
+            paths = tqdm(street.labelled_photos(data, measuring), "joints")
+            people = [each for path in paths if (each := street.annotate(self.host, path))]
+            good = [each for each in people if fit_score(figure_of(self.host, each)) >= LEAST_FIT]
             print(f"Kept {len(good)} of {len(people)} photos by their fit")
             return good
 
@@ -66,7 +64,7 @@ class Exercises:
         )
 
     def figure(self, number: int) -> Figure:
-        return self._whole(self.people[number % len(self.people)])
+        return figure_of(self.host, self.people[number % len(self.people)])
 
     def __getitem__(self, number: int) -> Exercise:
         random = np.random.default_rng(number)
@@ -76,25 +74,25 @@ class Exercises:
         old = np.where(among(old, ALL_SKIN) & (old != truth.labels), np.uint8(Label.TOP), old)
         person = self.people[number % len(self.people)]
         pixels, labels, joints = _bent(truth.photo.pixels, person.labels, person.joints, random)
-        subject = self._subject(Photo(pixels), labels, joints, person)
+        subject = _subject(self.host, Photo(pixels), labels, joints, person)
         source = _hidden(as_source(subject, subject.photo), random)
         return Exercise(source, replace(truth, labels=old), truth)
 
-    def _whole(self, person: street.Subject) -> Figure:
-        return as_target(
-            self._subject(read_photo(person.path), person.labels, person.joints, person)
-        )
 
-    def _subject(
-        self, photo: Photo, labels: np.ndarray, joints: Joints, person: street.Subject
-    ) -> Subject:
-        """With the data set's labels in place of the parser's, and the fit's parts."""
-        subject = Subject(self.host.context(), photo, Person(photo.box, person.head), 1)
-        no_parts = Parts(np.zeros_like(labels), photo.window)
-        vars(subject).update(joints=joints, claim=Labels(labels, photo.window), parts=no_parts)
-        window = Window.over(subject.extent, 200)
-        vars(subject).update(parts=Parts(subject.raster(window).parts, window))
-        return subject
+def figure_of(host: Host, person: street.Subject) -> Figure:
+    return as_target(_subject(host, read_photo(person.path), person.labels, person.joints, person))
+
+
+def _subject(
+    host: Host, photo: Photo, labels: np.ndarray, joints: Joints, person: street.Subject
+) -> Subject:
+    """With these labels in place of the parser's, and the fit's parts."""
+    subject = Subject(host.context(), photo, Person(photo.box, person.head), 1)
+    no_parts = Parts(np.zeros_like(labels), photo.window)
+    vars(subject).update(joints=joints, claim=Labels(labels, photo.window), parts=no_parts)
+    window = Window.over(subject.extent, 200)
+    vars(subject).update(parts=Parts(subject.raster(window).parts, window))
+    return subject
 
 
 def lay_out(

@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from training.exercises import LEAST_FIT
 from training.loop import DEVICE
-from training.parser_data import kept
 from training.skin_faults import as_moved, unmarked
 from training.street import all_photos
+from training.work import kept
 from wearwhere.core import Host, InputError
 from wearwhere.core.imaging import area_around, read_photo
 from wearwhere.hooks.choice import choose

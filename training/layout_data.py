@@ -11,9 +11,9 @@ from tqdm import trange
 
 from training.exercises import MOVED
 from training.loop import DEVICE
-from training.parser_data import kept
 from training.street import all_photos
 from training.swaps import WayBack, swapped_back
+from training.work import kept
 from wearwhere.core import Host, InputError
 from wearwhere.core.imaging import (
     area_grid,

@@ -8,10 +8,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from wearwhere.core import ModelStore
-from wearwhere.core.imaging import pixel_grid, read_photo
-from wearwhere.hooks.labels import Label
+from wearwhere.core import Host, InputError, ModelStore
+from wearwhere.core.imaging import Photo, pixel_grid, read_photo, spread_nearest
+from wearwhere.hooks.choice import choose
+from wearwhere.hooks.labels import Label, Labels, Parts
 from wearwhere.hooks.people import Face, Head, Joint, Joints
+from wearwhere.plugins.body.anny_body import load_body
+from wearwhere.plugins.body.fitter import fit
+from wearwhere.plugins.body.rasteriser import rasterise
 from wearwhere.plugins.perception import blazepose
 from wearwhere.plugins.perception.face_mesh import find_hull
 
@@ -37,12 +41,17 @@ LABEL_OF_TAG = {
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """The labelled person of a photo. Joints, head and the split of skin are model-labelled."""
+    """The main person of a photo. Joints, head, parts and the split of skin are model-labelled.
+
+    So are the `labels`, unless the data set has `labelled` the photo. Both maps are its size.
+    """
 
     path: Path
     labels: np.ndarray
+    parts: np.ndarray
     joints: Joints
     head: Head
+    labelled: bool
 
 
 def all_photos(data: Path, measuring: bool) -> list[Path]:
@@ -52,8 +61,7 @@ def all_photos(data: Path, measuring: bool) -> list[Path]:
 
 
 def labelled_photos(data: Path, measuring: bool) -> list[Path]:
-    labels = data / "street/labels"
-    return [p for p in all_photos(data, measuring) if (labels / f"{p.stem}.png").exists()]
+    return [path for path in all_photos(data, measuring) if _labels_file(path).exists()]
 
 
 def read_labels(photo: Path) -> np.ndarray:
@@ -62,7 +70,7 @@ def read_labels(photo: Path) -> np.ndarray:
     with (street / "tags.csv").open(newline="") as file:
         tags = list(csv.DictReader(file))
     table = np.array([LABEL_OF_TAG.get(t["tag"], LABEL_OF_GROUP[t["group"]]) for t in tags], "u1")
-    return table[np.asarray(Image.open(street / f"labels/{photo.stem}.png"))]
+    return table[np.asarray(Image.open(_labels_file(photo)))]
 
 
 def skin_tones() -> dict[str, float]:
@@ -71,17 +79,40 @@ def skin_tones() -> dict[str, float]:
         return {row["photo"]: float(row["depth"]) for row in csv.DictReader(file)}
 
 
-def annotate(models: ModelStore, path: Path) -> Subject:
-    photo, labels = read_photo(path), read_labels(path)
-    x, y, width, height = photo.window.box_of(labels > 0)
+def annotate(host: Host, path: Path) -> Subject | None:
+    """None where there is nobody to learn from."""
+    photo, labelled = read_photo(path), _labels_file(path).exists()
+    if labelled:
+        if not (labels := read_labels(path)).any():
+            return None
+        joints = _joints_in(host.models, photo, labels > 0)
+        head = blazepose.head_of(joints)
+        labels = _split_skin(labels, joints, head, find_hull(host.models, photo, head, joints))
+        no_parts = Parts(np.zeros_like(labels), photo.window)
+        body = fit(photo, load_body(), joints, Labels(labels, photo.window), no_parts)
+    else:
+        try:
+            found = choose(host.context(), photo, None)
+        except InputError:
+            return None
+        labels, joints, body = found.labels.on(photo.window), found.joints, found.fit
+        head = blazepose.head_of(joints)
+    raster = rasterise(body, photo.window)
+    parts = spread_nearest(raster.parts, raster.mask) * ((labels > 0) & (labels != Label.BAG))
+    return Subject(path, labels, parts, joints, head, labelled)
+
+
+def _labels_file(photo: Path) -> Path:
+    return photo.parent.parent / f"labels/{photo.stem}.png"
+
+
+def _joints_in(models: ModelStore, photo: Photo, mask: np.ndarray) -> Joints:
+    x, y, width, height = photo.window.box_of(mask)
     axis = np.array([[x + width / 2, y + height / 2], [x + width / 2, y]])
     for _ in range(3):
         sighting = blazepose.look(models, photo, axis)
         axis = sighting.axis
-    joints = sighting.joints
-    head = blazepose.head_of(joints)
-    face = find_hull(models, photo, head, joints)
-    return Subject(path, _split_skin(labels, joints, head, face), joints, head)
+    return sighting.joints
 
 
 def _split_skin(labels: np.ndarray, joints: Joints, head: Head, face: Face) -> np.ndarray:

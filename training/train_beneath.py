@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from training.beneath_data import batch, wearers
 from training.cascade import Cascade
 from training.loop import export, fit, half_precision
-from training.parser_data import options
+from training.work import options
 from wearwhere.plugins.appearance_transfer.beneath_inputs import CHANNELS, HIDDEN, SHAPE
 from wearwhere.plugins.appearance_transfer.beneath_network import WEIGHTS
 

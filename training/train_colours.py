@@ -9,7 +9,7 @@ from tqdm import trange
 
 from training.exercises import MOVED, Exercises
 from training.loop import DEVICE, export, fit
-from training.parser_data import kept, options
+from training.work import kept, options
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.appearance_transfer import colour_network

@@ -10,9 +10,9 @@ from torch.nn import functional as F
 
 from training.critic import Critic
 from training.loop import DEVICE, export, fit, half_precision
-from training.parser_data import options
 from training.perceptual import perceptual_loss
 from training.street import all_photos
+from training.work import options
 from wearwhere.core import Host
 from wearwhere.core.imaging import read_photo
 from wearwhere.plugins.compositing.detail_network import WEIGHTS

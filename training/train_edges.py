@@ -12,9 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from training.loop import DEVICE, export, fit
-from training.parser_data import options
 from training.parser_network import conv, doubled
 from training.street import labelled_photos, read_labels
+from training.work import options
 from wearwhere.core.imaging import borders, distance_to, grown, pixel_grid, read_photo, softened
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.compositing.edge_network import CHANNELS, WEIGHTS, describe

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from training.group_scenes import GroupScene, read_scenes
 from training.loop import DEVICE, export, fit
-from training.parser_data import options
+from training.work import options
 from wearwhere.hooks.people import MIRRORED_JOINT
 from wearwhere.hooks.poses import POINTS, places_of
 from wearwhere.plugins.person_insertion import egn

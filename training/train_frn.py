@@ -13,10 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from training.loop import DEVICE, export, fit
-from training.parser_data import options, training_subjects
 from training.parser_network import doubled
 from training.perceptual import perceptual_loss
 from training.street import Subject
+from training.work import options, training_subjects
 from wearwhere.core import Context, Host
 from wearwhere.core.imaging import Photo, Window, grown, read_photo, softened
 from wearwhere.hooks.labels import Label
@@ -98,7 +98,7 @@ class Faces:
 def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
     host = Host(cache=False)
-    faces = Faces(training_subjects(host.models, data, work), host.context())
+    faces = Faces(training_subjects(data, work, labelled_only=True), host.context())
     network, perceptual = Frn(), perceptual_loss()
 
     def losses(step: int) -> dict[str, Tensor]:

@@ -11,8 +11,8 @@ from training.cascade import Cascade
 from training.critic import Critic
 from training.has_data import Sitter, batch, sitters
 from training.loop import export, fit, half_precision
-from training.parser_data import options
 from training.perceptual import Lpips, perceptual_loss
+from training.work import options
 from wearwhere.core import Host
 from wearwhere.plugins.appearance_transfer.has import WEIGHTS
 from wearwhere.plugins.appearance_transfer.has_inputs import BODY, CHANNELS, COLOURS, HOLE, LAYOUT

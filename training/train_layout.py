@@ -8,7 +8,7 @@ from torch import Tensor
 from training.cascade import Cascade
 from training.layout_data import batch, examples
 from training.loop import export, fit, half_precision
-from training.parser_data import options
+from training.work import options
 from wearwhere.plugins.appearance_transfer.layout_inputs import CHANNELS, KINDS
 from wearwhere.plugins.appearance_transfer.layout_network import WEIGHTS
 

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from training.loop import DEVICE, export, fit
-from training.parser_data import options
 from training.street import labelled_photos, read_labels
+from training.work import options
 from wearwhere.core.imaging import grown, read_photo
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.compositing.light_cues import (

@@ -9,11 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from training.loop import DEVICE, export, fit
-from training.parser_data import options, training_subjects
 from training.parser_network import doubled
 from training.perceptual import perceptual_loss
 from training.street import Subject
-from wearwhere.core import Host
+from training.work import options, training_subjects
 from wearwhere.core.imaging import area_around, read_photo
 from wearwhere.plugins.person_insertion.mcrn_inputs import (
     CHANNELS,
@@ -165,7 +164,7 @@ def slopes(image: Tensor) -> Tensor:
 
 def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
-    examples = [example(subject) for subject in training_subjects(Host().models, data, work)]
+    examples = [example(each) for each in training_subjects(data, work, labelled_only=True)]
     network, critics, perceptual = Mcrn(), Critics(), perceptual_loss()
 
     def losses(step: int) -> dict[str, Tensor]:

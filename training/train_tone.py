@@ -9,9 +9,9 @@ from torch.nn import functional as F
 from tqdm import tqdm
 
 from training.loop import DEVICE, export, fit
-from training.parser_data import kept, options
 from training.street import all_photos, skin_tones
 from training.train_light import random_light, relit
+from training.work import kept, options
 from wearwhere.core import Context, Host
 from wearwhere.core.imaging import Photo, Window, read_photo
 from wearwhere.plugins.compositing.skin_tone import WEIGHTS

@@ -8,7 +8,7 @@ from wearwhere.hooks.people import Head, Joint, Joints, Person
 from wearwhere.plugins.perception import blazepose
 from wearwhere.plugins.perception.blazepose import Sighting
 from wearwhere.plugins.perception.network import parse
-from wearwhere.plugins.perception.prompt import crop_around
+from wearwhere.plugins.perception.prompt import crop_around, grids_for
 
 # An adult facing the camera, in metres from the hips: the left one of each pair of joints.
 _STANDING = [
@@ -34,7 +34,8 @@ def joints(context: Context, photo: Photo, person: Person) -> Joints:
     if posed and not any(box_holds(reach, head.centre) for head in rivals):
         return found
     # BlazePose borrows limbs from whoever is near, so look again with all but this person erased.
-    chances = parse(context, photo, crop_around(person.box), person, found if posed else None)
+    crop = crop_around(person.box, grids_for(person))
+    chances = parse(context, photo, crop, person, found if posed else None)
     only = (np.uint8(255) * (chances.person > 0.4), chances.window)
     axis = blazepose.axis_below(person.head)
     for _ in range(2):

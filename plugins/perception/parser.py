@@ -22,10 +22,10 @@ from wearwhere.core.imaging.edges import decide_finely
 from wearwhere.hooks.labels import GARMENTS, Label, Labels, Parts
 from wearwhere.hooks.people import Joints, Person
 from wearwhere.plugins.perception.network import Chances, parse
-from wearwhere.plugins.perception.prompt import crop_around
+from wearwhere.plugins.perception.prompt import crop_around, grids_for
 
 LONGEST = 1024
-EDGE_CELLS = 4
+EDGE_CELLS, CLEAR = 4, 0.1  # of the network's grid; a chance
 FLECK = 0.3  # of a face's width
 # Labels that split one kind of thing. Their chances are pooled, or a split vote would lose.
 KIN = (
@@ -60,9 +60,8 @@ def clothing_labels(context: Context, photo: Photo, person: Person, joints: Join
 @hookimpl
 def body_parts(context: Context, photo: Photo, person: Person, joints: Joints) -> Parts:
     chances, mask = _parsed(context, photo, person, joints)
-    window = chances.window.resized(0.5)
-    parts = (chances.parts.argmax(axis=2) + 1).astype(np.uint8)
-    return Parts(parts * chances.window.carry(grown(mask, 1), window), window)
+    window = Window(chances.window.box, *chances.parts.shape[::-1])
+    return Parts(chances.parts * chances.window.carry(grown(mask, 1), window), window)
 
 
 def _parsed(
@@ -73,7 +72,9 @@ def _parsed(
     def compute() -> tuple[Chances, np.ndarray]:
         box = person.box
         for _ in range(3):
-            chances = _out_to_frame(parse(context, photo, crop_around(box), person, joints), photo)
+            chances = _out_to_frame(
+                parse(context, photo, crop_around(box, grids_for(person)), person, joints), photo
+            )
             mask = _own_mask(chances, photo)
             wider = _wider_box(chances.window, mask, photo)
             if wider is None:
@@ -93,10 +94,12 @@ def _out_to_frame(chances: Chances, photo: Photo) -> Chances:
     ]
     if not np.any(margins):
         return chances
-    return chances._replace(
-        person=np.pad(chances.person[sure], margins, "edge"),
-        labels=np.pad(chances.labels[sure], [*margins, (0, 0)], "edge"),
-    )
+    person = np.pad(chances.person[sure], margins, "edge")
+    # But at the sides and the top, a head or a shoulder may really end just short of the frame.
+    np.copyto(person, chances.person, where=chances.person < CLEAR)
+    person[sure[0].stop :] = person[sure[0].stop - 1]
+    labels = np.pad(chances.labels[sure], [*margins, (0, 0)], "edge")
+    return chances._replace(person=person, labels=labels)
 
 
 def _own_mask(chances: Chances, photo: Photo) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The `find_people` hook: heads from two detectors, each then framed by its own pose."""
 
+from functools import partial
+
 import numpy as np
 
 from wearwhere.core import Context, hookimpl
@@ -40,8 +42,12 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     several = sum(score > SURE_FACE for score, _ in _merged(faces)) > 2
     heads = [] if several else find_heads(context, photo, _crop(photo.box, GLANCE_PATCHES))
     if several or not _is_portrait(photo, _merged(faces + heads)) or not _believed(faces, heads):
-        faces += _search_faces(context, photo, faces + heads)
-        heads = _search_heads(context, photo, faces)
+        more, heads = context.together(
+            partial(_search_faces, context, photo, faces + heads),
+            partial(find_heads, context, photo, _crop(photo.box, SEARCH_PATCHES)),
+        )
+        faces += more
+        heads += _small_heads(context, photo, faces + heads)
     people = _people(context, photo, _believed(faces, heads) or _search_closely(context, photo))
     if all(person.box[3] < BEHIND * photo.box[3] for person in people) and len(people) < CROWD:
         people += find_headless(context, photo)
@@ -69,15 +75,14 @@ def _search_faces(context: Context, photo: Photo, known: list[Hit]) -> list[Hit]
     return faces
 
 
-def _search_heads(context: Context, photo: Photo, faces: list[Hit]) -> list[Hit]:
-    """Over the whole photo, and in tiles where that leaves heads under one patch wide."""
-    whole = _crop(photo.box, SEARCH_PATCHES)
-    heads = find_heads(context, photo, whole)
-    sizes = [head.size for score, head in _merged(faces + heads) if score > LIKELY_HEAD]
-    if not sizes or np.percentile(sizes, 25) * whole.scale < 1.1 * PATCH:
-        for tile in tiles_over(photo.box, 0.56 * max(photo.box)):
-            heads += find_heads(context, photo, _crop(intersect_boxes(tile, photo.box), 600))
-    return heads
+def _small_heads(context: Context, photo: Photo, known: list[Hit]) -> list[Hit]:
+    """In tiles, if the search of the whole photo left heads under one patch wide."""
+    sizes = [head.size for score, head in _merged(known) if score > LIKELY_HEAD]
+    if sizes and np.percentile(sizes, 25) * _crop(photo.box, SEARCH_PATCHES).scale >= 1.1 * PATCH:
+        return []
+    tiles = [intersect_boxes(t, photo.box) for t in tiles_over(photo.box, 0.56 * max(photo.box))]
+    found = context.each(lambda tile: find_heads(context, photo, _crop(tile, 600)), tiles)
+    return [hit for hits in found for hit in hits]
 
 
 def _search_closely(context: Context, photo: Photo) -> list[Hit]:
