@@ -140,6 +140,16 @@ plugins:
     module: wearwhere.plugins.appearance_transfer.colour_network
     hooks: [complete_colours]
     thread_safe: true
+  narrows:
+    about: Two shoes that touch, parted where their outline is narrowest
+    module: wearwhere.plugins.appearance_transfer.shoe_rules
+    hooks: [part_feet]
+    thread_safe: true
+  shoe-net:
+    about: A small network that has seen one shoe stand before another
+    module: wearwhere.plugins.appearance_transfer.shoe_network
+    hooks: [part_feet]
+    thread_safe: true
   nearest-worn:
     about: The other side's label, or the nearest that can be worn there
     module: wearwhere.plugins.appearance_transfer.beneath_rules
@@ -292,6 +302,7 @@ use:
   rasterise: z-buffer
   correspondence: barycentric
   complete_colours: softmax
+  part_feet: shoe-net
   complete_labels: beneath-net
   warp_garments: pieces
   warp_layout: layout-net

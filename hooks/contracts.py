@@ -20,8 +20,8 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.bodies import PARENTS, Body, Fit, Raster, Surface
 from wearwhere.hooks.choice import choose
-from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
-from wearwhere.hooks.labels import PUBLIC_LABEL, IndexMap, Label, Labels
+from wearwhere.hooks.figures import Correspondence, Figure, Painting, Section, Warp
+from wearwhere.hooks.labels import PUBLIC_LABEL, IndexMap, Label, Labels, among
 from wearwhere.hooks.people import SEEN, Face, Joint, Joints, Person
 from wearwhere.hooks.poses import Pose
 from wearwhere.hooks.renderings import Rendering, Setting
@@ -213,6 +213,12 @@ def complete_colours(
     expect(
         np.allclose(answer[known], colours[known], atol=0.5), "it changed colours that were known"
     )
+
+
+def part_feet(answer: IndexMap, figure: Figure, sections: np.ndarray) -> None:
+    parted, feet = answer.on(figure.window), (Section.LEFT_FOOT, Section.RIGHT_FOOT)
+    expect((parted == sections)[~among(sections, feet)].all(), "it changed more than the feet")
+    expect(among(parted[among(sections, feet)], (0, *feet)).all(), "it made a foot something else")
 
 
 def complete_labels(answer: Labels, figure: Figure, hidden: np.ndarray) -> None:

@@ -12,7 +12,7 @@ from wearwhere.core import Context, hookspec
 from wearwhere.core.imaging import Photo, Window, own_colours, steepened
 from wearwhere.hooks.bodies import Surface
 from wearwhere.hooks.figures import Correspondence, Figure, Painting, Warp
-from wearwhere.hooks.labels import Label, Labels
+from wearwhere.hooks.labels import IndexMap, Label, Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering, Setting
 
@@ -28,6 +28,15 @@ def complete_colours(
     """Completing hidden colours.
 
     Return `colours` (V, 3), float RGB from 0 to 255, with the vertices outside `known` (V,) filled.
+    """
+
+
+@hookspec
+def part_feet(context: Context, figure: Figure, sections: np.ndarray) -> IndexMap:
+    """Telling the two shoes apart.
+
+    `sections` (H, W) holds the `Section` that the fitted body suggests for each pixel. Return it
+    with each pixel of the feet given to its own foot, or to 0 if it is best left behind.
     """
 
 

@@ -82,10 +82,14 @@ def test_a_patch_of_skin_makes_no_tear_in_new_cloth(context, figure):
     assert (layout[grown(figure.labels == Label.SKIN, -2)] == Label.SKIN).all()
 
 
-def test_a_hidden_leg_wears_the_tights_that_the_other_shows(host, data):
-    source, target = (data / f"street/photos/{number}.jpg" for number in ("0358", "1527"))
-    layers = {each.name: each for each in host.run("transfer", source=source, target=target).layers}
-    assert layers["Skin"].offset[1] + len(layers["Skin"].pixels) < layers["Shoes"].offset[1] - 100
+def test_a_hidden_leg_wears_the_tights_that_the_other_shows(host):
+    context = host.context()
+    figure = mannequin(context)
+    skirt = (ROWS > 255) & (ROWS < 380) & (abs(COLUMNS - 200) < 70) & (figure.labels != Label.HANDS)
+    bag = (ROWS >= 380) & (COLUMNS > 205) & grown(figure.labels == Label.BOTTOM, 10)
+    source = relabelled(relabelled(figure, skirt, Label.SKIRT), bag, Label.BAG)
+    shin = (figure.parts == Part.LEFT_SHIN) & (ROWS > 410)
+    assert (dressed(context, source, figure)[grown(shin, -3)] == Label.BOTTOM).mean() > 0.9
 
 
 def test_two_shoes_in_profile_point_the_same_way(context, figure):

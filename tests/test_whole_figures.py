@@ -105,8 +105,9 @@ def test_a_scrap_of_bag_is_left_behind_and_a_badge_goes_along(host):
     assert (result[150:180, 195:225].min(axis=2) > 200).sum() > 80
 
 
-def test_shoes_that_touch_are_parted_where_they_narrow(host):
-    context = host.context()
+@pytest.mark.parametrize("plugin", ["narrows", "shoe-net"])
+def test_shoes_that_touch_are_parted_where_they_narrow(host, plugin):
+    context = host.context({"part_feet": plugin})
     figure = mannequin(context)
     labels = figure.labels * ~among(figure.parts, FEET)
     labels[490:530, 140:215], labels[490:530, 221:262] = Label.SHOES, Label.SHOES

@@ -18,7 +18,7 @@ from wearwhere.core.imaging import (
     touching,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, Label, Labels, Part, among
+from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, IndexMap, Label, Labels, Part, among
 from wearwhere.plugins.appearance_transfer.beneath import beneath_on_trunk
 from wearwhere.plugins.appearance_transfer.bones import (
     ARMS,
@@ -55,7 +55,7 @@ class Pattern:
     def __init__(self, context: Context, figure: Figure) -> None:
         self._context, self.figure = context, figure
         self.skeleton = Skeleton(figure)
-        self.sections = context.stored(lambda: assign_sections(self.skeleton), figure)
+        self.sections = context.stored(self._assigned, figure, hooks=["part_feet"])
         self._areas = np.bincount(figure.labels.ravel(), minlength=len(Label))
         self._side_on = abs(abs(figure.fit.yaw()) - 90) < SIDE_ON
         self._staining = Lock()
@@ -64,6 +64,11 @@ class Pattern:
     @classmethod
     def of(cls, context: Context, figure: Figure) -> Pattern:
         return context.memo((__name__, figure), lambda: cls(context, figure))
+
+    def _assigned(self) -> np.ndarray:
+        sections, figure = assign_sections(self.skeleton), self.figure
+        parted: IndexMap = self._context.call("part_feet", figure=figure, sections=sections)
+        return parted.on(figure.window)
 
     def pieces(self, sections: Sequence[Section], lifted: frozenset[Label]) -> dict[Section, Piece]:
         """These with the `lifted` labels taken off them. Each one's field is its own place."""

@@ -9,7 +9,7 @@ from wearwhere.hooks.figures import Section
 from wearwhere.hooks.heads import ON_HEAD
 from wearwhere.hooks.labels import LIMB_OF_PART, SLEEVED, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
-from wearwhere.plugins.appearance_transfer.strays import part_feet, return_badges, return_cuffs
+from wearwhere.plugins.appearance_transfer.strays import return_badges, return_cuffs
 
 LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 # Metres from the arm that its sleeve may reach, over the trunk and in the open.
@@ -77,7 +77,6 @@ def assign_sections(skeleton: Skeleton) -> np.ndarray:
     owner[among(labels, ON_HEAD) | (at_head & (labels == Label.ACCESSORIES))] = Section.HEAD
     sections = np.zeros(person.shape, np.uint8)
     sections[person] = owner
-    part_feet(sections, skeleton)
     return_badges(sections, skeleton)
     return_cuffs(sections, skeleton)
     return sections
