@@ -23,12 +23,16 @@ class Head(NamedTuple):
 
 @dataclass(frozen=True)
 class Person:
-    """`box` holds all that shows of them, roughly. `others` are their neighbours' heads."""
+    """`box` holds all that shows of them, roughly. `others` are their neighbours' heads.
+
+    `rough` says that none of their clothes will move, so a plugin may look less closely.
+    """
 
     box: Box
     head: Head
     score: float = 1.0
     others: tuple[Head, ...] = ()
+    rough: bool = False
 
 
 class Joint(IntEnum):

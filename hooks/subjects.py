@@ -159,10 +159,11 @@ class Subject:
         return Labels(np.where(finer, parsed, index), window)
 
 
-def everyone(context: Context, photo: Photo) -> list[Subject]:
-    """From left to right."""
+def everyone(context: Context, photo: Photo, rough: bool = False) -> list[Subject]:
+    """From left to right. `rough` is as in `Person`."""
     people: list[Person] = context.call("find_people", photo=photo, at=None)
     company: list[Subject] = []
     for number, person in enumerate(sorted(people, key=lambda person: person.head.x), 1):
+        person = replace(person, rough=True) if rough else person
         company.append(Subject(context, photo, person, number, company))
     return company

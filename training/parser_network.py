@@ -52,7 +52,7 @@ class Block(nn.Module):
 
 
 class Parser(nn.Module):
-    """Decides on patches what is where, then finds the edges in the image."""
+    """Decides on patches what is where, then finds the edges in the image at 8 times that grid."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -73,22 +73,18 @@ class Parser(nn.Module):
         return list(cells.split([LABELS, len(Part), DETAIL], dim=1))
 
     def fine(self, labels: Tensor, detail: Tensor, image: Tensor) -> Tensor:
-        """Label logits on the grid of `image` (B, 3, H, W), which runs from 0 to 255."""
+        """Label logits on the grid of `image` (B, 3, 8 h, 8 w), which runs from 0 to 255."""
         at8 = self.see8(image / 64 - 2)
         at4 = self.see4(at8)
-        at2 = self.see2(at4)
-        labels, detail = (
-            F.interpolate(x, at2.shape[2:], mode="bilinear") for x in (labels, detail)
-        )
-        mixed = self.mix2(torch.cat([detail, at2], 1))
+        mixed = self.mix2(torch.cat([detail, self.see2(at4)], 1))
         mixed = self.mix4(torch.cat([doubled(mixed), at4], 1))
         labels = doubled(labels) + self.correct4(mixed)
         mixed = self.mix8(torch.cat([doubled(mixed), at8], 1))
         return doubled(labels) + self.correct8(mixed)
 
     def forward(self, features: Tensor, prompt: Tensor, image: Tensor) -> tuple[Tensor, ...]:
-        """The chance of the person, and of each label but background (last), and each `Part`."""
+        """Chances, channels last: of the person, of each label but background, and of each part."""
         labels, parts, detail = self.coarse(features, prompt)
         labels = self.fine(labels, detail, image).permute(0, 2, 3, 1)
-        parts = (doubled(parts).argmax(1) + 1).to(torch.uint8)
-        return labels[..., 0].sigmoid(), labels[..., 1:].softmax(3), parts
+        parts = doubled(parts).permute(0, 2, 3, 1)
+        return labels[..., 0].sigmoid(), labels[..., 1:].softmax(3), parts.softmax(3)

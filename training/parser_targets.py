@@ -9,7 +9,7 @@ from wearwhere.core.imaging import box_holds, pixel_grid
 from wearwhere.hooks.labels import Part
 from wearwhere.hooks.people import Head, Joint, Joints
 from wearwhere.plugins.perception.backbone import PATCH
-from wearwhere.plugins.perception.prompt import PROMPT_CELLS, draw_prompt
+from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, draw_prompt
 
 _SWAP = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
 MIRRORED_PART = np.array(
@@ -23,10 +23,10 @@ LIMBS = [
 
 
 def example(
-    scene: Scene, subjects: list[Subject], cells: int, random: np.random.Generator
+    scene: Scene, subjects: list[Subject], random: np.random.Generator
 ) -> dict[str, np.ndarray]:
     """`labels` are everybody's; `own` and `parts` are the prompted person's."""
-    fine = scene.crop.resized(cells / PATCH)
+    fine = scene.crop.resized(OUTPUT_CELLS / PATCH)
     labels, owner = np.zeros(fine.shape, np.uint8), np.full(fine.shape, -1, np.int8)
     shown = scene.shown(fine)
     for number, figure in enumerate(scene.figures):
@@ -44,7 +44,7 @@ def example(
     figure = scene.figures[chosen]
     own = owner == chosen
     own_parts = figure.draw(subjects[figure.subject].parts, scene.crop, fine) * own
-    step = cells // PROMPT_CELLS
+    step = OUTPUT_CELLS // PROMPT_CELLS
     own_parts = own_parts[step // 2 :: step, step // 2 :: step]
 
     others = [h for n, h in enumerate(heads) if n != chosen and random.random() < 0.8]

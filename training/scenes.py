@@ -16,16 +16,16 @@ from wearwhere.core.imaging import (
     Box,
     Photo,
     Window,
-    blend,
     box_around,
     grow_box,
     intersect_boxes,
-    points_of,
     read_photo,
     transform_points,
 )
 from wearwhere.hooks.people import MIRRORED_JOINT, Head, Joints
-from wearwhere.plugins.perception.prompt import Grids, crop_around
+from wearwhere.plugins.perception.prompt import crop_around
+
+GRIDS = ((40, 15), (34, 18), (28, 21), (22, 26))  # few, because a batch has one shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +70,11 @@ class Scene:
         return shown & ~_fill_box(self.furniture, grid) if self.furniture else shown
 
 
-def plan_scene(
-    subjects: list[Subject], main: int, grids: Grids, random: np.random.Generator
-) -> Scene:
+def plan_scene(subjects: list[Subject], main: int, random: np.random.Generator) -> Scene:
     subject = subjects[main]
     squeeze = np.exp(random.uniform(-0.35, 0.25)) if random.random() < 0.35 else 1.0
     camera = np.diag([squeeze, 1, 1]) @ _pose(subject, subject.head.centre, 1.0, random)
-    points = transform_points(camera, points_of(subject.labels[::4, ::4] > 0) * 4.0)
+    points = transform_points(camera, np.argwhere(subject.labels[::4, ::4])[:, ::-1] * 4.0)
     x, top, width, height = box_around(points)
 
     figures = [Figure(main, camera)]
@@ -118,7 +116,7 @@ def plan_scene(
         reach = height * min(shown, 1) * random.uniform(1.3, 2.8)
         box = (heads[0].x - reach / 2, top - reach * random.uniform(0.05, 0.3), reach, 0.8 * reach)
     shift = random.normal(0, 0.015, 2) * max(box[2:])
-    window = crop_around((box[0] + shift[0], box[1] + shift[1], *box[2:]), grids)
+    window = crop_around((box[0] + shift[0], box[1] + shift[1], *box[2:]), GRIDS)
 
     def on_crop(box: Box) -> Box:
         left, top = window.from_photo(np.array(box[:2])).tolist()
@@ -137,18 +135,16 @@ def render_scene(scene: Scene, subjects: list[Subject], random: np.random.Genera
     """The crop's pixels, (H, W, 3) uint8 RGB."""
     size = (scene.crop.width, scene.crop.height)
     main = scene.figures[scene.main]
-    image = _photo(subjects[main.subject].path).warp(main.matrix, size)
-    if in_studio := random.random() < 0.12:
-        image = _backdrop(size, random)
-    elif random.random() < 0.7:  # scenery, not grey, where the photo ends
+    image = _photo(subjects[main.subject].path).warp(main.matrix, size).astype(np.float32)
+    if random.random() < 0.7:  # scenery, not grey, where the photo ends
         whole = np.ones(subjects[main.subject].labels.shape, np.uint8)
         beyond = main.draw(whole, scene.crop, scene.crop) == 0
         image[beyond] = _scenery(subjects, size, random)[beyond]
-    for figure in scene.figures if in_studio or len(scene.figures) > 1 else []:
+    for figure in scene.figures if len(scene.figures) > 1 else []:
         subject = subjects[figure.subject]
         mask = figure.draw((subject.labels > 0).astype(np.float32), scene.crop, scene.crop)
-        alpha = (cv2.GaussianBlur(mask, (0, 0), 1.0) * 2 - 0.8).clip(0, 1)
-        image = blend(image, _photo(subject.path).warp(figure.matrix, size), alpha)
+        alpha = (cv2.GaussianBlur(mask, (0, 0), 1.0)[..., None] * 2 - 0.8).clip(0, 1)
+        image += alpha * (_photo(subject.path).warp(figure.matrix, size) - image)
     if scene.furniture:
         covered = _fill_box(scene.furniture, scene.crop)
         image[covered] = _scenery(subjects, size, random)[covered]
@@ -189,20 +185,14 @@ def _scenery(
     return cv2.resize(np.hstack([strip, strip[:, ::-1]]), size)
 
 
-def _backdrop(size: tuple[int, int], random: np.random.Generator) -> np.ndarray:
-    """A shop's plain wall, mostly white."""
-    light = random.uniform(225, 265) if random.random() < 0.7 else random.uniform(20, 225)
-    shades = light + random.normal(0, 5, 3) + random.normal(0, random.uniform(0, 12), (3, 3, 1))
-    return cv2.convertScaleAbs(cv2.resize(shades.clip(0), size))
-
-
-def _degrade(pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _degrade(image: np.ndarray, random: np.random.Generator) -> np.ndarray:
     if random.random() < 0.75:
+        grey = image.mean(axis=2, keepdims=True)
         saturation = 0 if random.random() < 0.08 else random.uniform(0.6, 1.3)
-        pixels = cv2.transform(pixels, saturation * np.eye(3) + (1 - saturation) / 3)
-        gains = np.exp(random.normal(0, 0.15) + random.normal(0, 0.06, 3))
-        curves = np.linspace(0, 1, 256)[:, None, None] ** np.exp(random.normal(0, 0.22)) * gains
-        pixels = cv2.LUT(pixels, cv2.convertScaleAbs(curves, alpha=255))
+        image = (grey + saturation * (image - grey)).clip(0, 255) / 255
+        gains = np.exp(random.normal(0, 0.15) + random.normal(0, 0.06, 3)).astype(np.float32)
+        image = 255 * image ** np.float32(np.exp(random.normal(0, 0.22))) * gains
+    pixels = image.clip(0, 255).astype(np.uint8)
     if random.random() < 0.4:
         size = pixels.shape[1::-1]
         factor = np.exp(random.uniform(np.log(0.17), np.log(0.7)))

@@ -11,14 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from training.loop import export, fit, thinned
+from training.loop import DEVICE, export, fit, thinned
 from training.parser_data import Examples
 from training.parser_network import conv, doubled
-from training.work import options, training_subjects
-from wearwhere.core import Host
+from training.work import options
 from wearwhere.plugins.perception.backbone import CHANNELS, WIDTH
 from wearwhere.plugins.perception.network import HEAD_FINDER
-from wearwhere.plugins.perception.prompt import PROMPT_CELLS
+from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS
 
 ROUNDS, STEPS = 3, 600
 SUSPECTED, POSSIBLE = 0.2, 0.03
@@ -73,7 +72,7 @@ def targets(batch: dict[str, Tensor], teacher: HeadFinder | None) -> tuple[Tenso
     if teacher is None:
         return bumps, sizes, torch.ones_like(bumps)
     logits, guessed_sizes = teacher(batch["features"]).unbind(1)
-    scenery = F.adaptive_max_pool2d(batch["labels"].float(), bumps.shape[1:]) == 0
+    scenery = F.max_pool2d(batch["labels"].float(), OUTPUT_CELLS // PROMPT_CELLS) == 0
     scores = logits.sigmoid()
     peak = F.max_pool2d(scores, 7, 1, 3)
     passer_by = (
@@ -98,8 +97,7 @@ def losses(
 
 def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
-    subjects = training_subjects(data, work, labelled_only=True)
-    examples, teacher = Examples(Host().models, subjects, work / "scenes"), None
+    examples, teacher = Examples(data, work, DEVICE), None
     for turn in range(ROUNDS):
         finder = HeadFinder()
         step_losses = partial(losses, finder, teacher, examples, turn * STEPS)

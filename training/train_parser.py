@@ -10,9 +10,8 @@ from torch.nn import functional as F
 from training.loop import DEVICE, export, fit, half_precision, thinned
 from training.parser_data import Examples
 from training.parser_network import Parser
-from training.street import Subject
 from training.tunable_backbone import TunableBackbone
-from training.work import options, training_subjects
+from training.work import options
 from wearwhere.core import Host
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.perception.backbone import CHANNELS
@@ -20,10 +19,9 @@ from wearwhere.plugins.perception.network import PARSER, TUNING
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, PROMPT_CHANNELS
 
 STEPS, TUNING_STEPS, TUNING_RATE = 5000, 2800, 3e-4
-SMALL_STEPS, SMALL_RATE, SMALL_SCENES, SMALL_CELLS = 3000, 6e-4, 5000, 12
-SMALL_GRIDS = ((33, 12), (28, 14), (21, 15), (18, 16), (16, 20))
-PIECE = (112, 88)  # pixels: the edge decoder is the costly part, so it learns on a piece of a crop
+FINE_PATCHES = (14, 11)  # the edge decoder is the costly part, so it learns on a piece of each crop
 RARE = [Label.ACCESSORIES, Label.HEADWEAR, Label.BELT, Label.SCARF, Label.SHOES, Label.HANDS]
+ZOOM = OUTPUT_CELLS // PROMPT_CELLS
 
 
 def label_loss(logits: Tensor, labels: Tensor, own: Tensor) -> Tensor:
@@ -44,8 +42,7 @@ def losses(parser: Parser, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     labels, own = batch["labels"].long(), batch["own"].float()
     image = batch["image"].permute(0, 3, 1, 2).float()
 
-    finer = labels.shape[1] // coarse.shape[2]
-    rows, columns = (side // (2 * finer) * 2 for side in PIECE)
+    rows, columns = (PROMPT_CELLS * n for n in FINE_PATCHES)
     corners = [
         [int(torch.randint(n + 1, ())) for n in (coarse.shape[2] - rows, coarse.shape[3] - columns)]
         for _ in coarse
@@ -59,28 +56,26 @@ def losses(parser: Parser, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         cut = torch.stack(cuts)
         return cut.contiguous(memory_format=torch.channels_last) if cut.ndim == 4 else cut
 
-    fine = parser.fine(piece(coarse, 1), piece(detail, 1), piece(image, finer))
-    centres = labels[:, finer // 2 :: finer, finer // 2 :: finer]
+    fine = parser.fine(piece(coarse, 1), piece(detail, 1), piece(image, ZOOM))
+    centres = labels[:, ZOOM // 2 :: ZOOM, ZOOM // 2 :: ZOOM]
     on_body = batch["parts"] > 0
     part_logits = parts.permute(0, 2, 3, 1)[on_body]
     return {
-        "coarse": label_loss(coarse, centres, F.avg_pool2d(own, finer)),
-        "fine": label_loss(fine, piece(labels, finer), piece(own, finer)),
+        "coarse": label_loss(coarse, centres, F.avg_pool2d(own, ZOOM)),
+        "fine": label_loss(fine, piece(labels, ZOOM), piece(own, ZOOM)),
         "parts": 0.3 * F.cross_entropy(part_logits, batch["parts"][on_body].long() - 1),
     }
 
 
 def train(data: Path, work: Path) -> None:
     torch.manual_seed(0)
-    models, subjects, parser = Host().models, training_subjects(data, work), Parser()
-    examples = Examples(models, [each for each in subjects if each.labelled], work / "scenes")
+    examples, parser = Examples(data, work, DEVICE), Parser()
     fit(parser, lambda step: losses(parser, examples.batch(step)), STEPS, work / "parser.pt")
     tune(parser, examples, work)
-    economise(parser, subjects, work)
 
 
 def tune(parser: Parser, examples: Examples, work: Path) -> None:
-    """Go on with the backbone learning too, and write its changes."""
+    """Go on with the backbone learning too, and write both."""
     backbone = TunableBackbone(Host().models.path("dinov2-small"), DEVICE)
 
     def joint_losses(step: int) -> dict[str, Tensor]:
@@ -92,26 +87,11 @@ def tune(parser: Parser, examples: Examples, work: Path) -> None:
     both = nn.ModuleList([backbone, parser])
     fit(both, joint_losses, TUNING_STEPS, work / "tuned-parser.pt", TUNING_RATE)
     save_file(backbone.changes(), TUNING)
-
-
-def economise(parser: Parser, subjects: list[Subject], work: Path) -> None:
-    """Go on with fewer patches, as the product has, and more of the image for each. Write it."""
-    small = SMALL_SCENES, SMALL_GRIDS, SMALL_CELLS, TUNING
-    examples = Examples(Host().models, subjects, work / "small scenes", *small)
-
-    def small_losses(step: int) -> dict[str, Tensor]:
-        return losses(parser.eval(), examples.batch(step))
-
-    before = [weight.detach().clone() for weight in parser.parameters()]
-    fit(parser, small_losses, SMALL_STEPS, work / "small-parser.pt", SMALL_RATE)
-    # Halfway back, it keeps its finer edges and forgets the mistakes of the model-labelled photos.
-    for weight, old in zip(parser.parameters(), before, strict=True):
-        weight.data.lerp_(old, 0.5)
     export_parser(parser)
 
 
 def export_parser(parser: Parser) -> None:
-    rows, columns = 20, 16
+    rows, columns = 20, 15
     inputs = {
         "features": torch.zeros(1, rows, columns, CHANNELS),
         "prompt": torch.zeros(1, PROMPT_CHANNELS, rows * PROMPT_CELLS, columns * PROMPT_CELLS),

@@ -7,7 +7,7 @@ from wearwhere.core.imaging import Photo, grown
 from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, among
 from wearwhere.hooks.people import Head, Person
 from wearwhere.plugins.perception.network import parse
-from wearwhere.plugins.perception.prompt import crop_around, grids_of
+from wearwhere.plugins.perception.prompt import crop_around
 
 SHOULDERS = 2.9  # clothed, in widths of the face
 LEAST_SKIN = 0.002  # of the mask: clothes laid flat show none
@@ -19,7 +19,7 @@ def find_headless(context: Context, photo: Photo) -> list[Person]:
     width, height = photo.box[2:]
     size = min(width / 6, height / 6)
     person = Person(photo.box, Head(width / 2, -0.4 * size, size), score=0.5)
-    crop = crop_around((0, -size, width, height + size), grids_of())
+    crop = crop_around((0, -size, width, height + size))
     chances = parse(context, photo, crop, person, None)
     window = chances.window
     inside = photo.inside(window)

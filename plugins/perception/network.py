@@ -12,12 +12,7 @@ from wearwhere.hooks.people import Head, Joints, Person
 from wearwhere.plugins.perception import backbone
 from wearwhere.plugins.perception.agreement import agree_on_garments
 from wearwhere.plugins.perception.lite import sigmoid
-from wearwhere.plugins.perception.prompt import (
-    OUTPUT_CELLS,
-    OUTPUT_STRIDE,
-    PROMPT_CELLS,
-    draw_prompt,
-)
+from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, draw_prompt
 
 PARSER = Path(__file__).parent / "weights" / "parser.onnx"
 TUNING = Path(__file__).parent / "weights" / "tuning.safetensors"  # of the parser's backbone
@@ -29,7 +24,7 @@ LEAST_HUMAN_LIKENESS = 0.47
 class Chances(NamedTuple):
     """From 0 to 1 on `window`'s grid: `person` (H, W), and `labels` (H, W, 16) from label 1.
 
-    `parts`, a uint8 map of `Part`s, covers the same box more coarsely.
+    `parts` (H / 2, W / 2, 24) covers the same box.
     """
 
     window: Window
@@ -42,8 +37,7 @@ def parse(
     context: Context, photo: Photo, crop: Window, person: Person, joints: Joints | None
 ) -> Chances:
     pixels, features = _describe(context, photo, crop, TUNING)
-    coarse = crop.resized(OUTPUT_CELLS / OUTPUT_STRIDE / backbone.PATCH)
-    grid = Window(crop.box, OUTPUT_STRIDE * coarse.width, OUTPUT_STRIDE * coarse.height)
+    grid = crop.resized(OUTPUT_CELLS / backbone.PATCH)
     image = cv2.resize(pixels, (grid.width, grid.height), interpolation=cv2.INTER_AREA)
     inputs = {
         "features": features[None],

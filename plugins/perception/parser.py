@@ -25,7 +25,7 @@ from wearwhere.plugins.perception.network import Chances, parse
 from wearwhere.plugins.perception.prompt import crop_around, grids_for
 
 LONGEST = 1024
-EDGE_CELLS, CLEAR = 4, 0.1  # of the network's grid; a chance
+EDGE_CELLS, CLEAR = 4, 0.3  # of the network's grid; a chance
 FLECK = 0.3  # of a face's width
 # Labels that split one kind of thing. Their chances are pooled, or a split vote would lose.
 KIN = (
@@ -60,8 +60,9 @@ def clothing_labels(context: Context, photo: Photo, person: Person, joints: Join
 @hookimpl
 def body_parts(context: Context, photo: Photo, person: Person, joints: Joints) -> Parts:
     chances, mask = _parsed(context, photo, person, joints)
-    window = Window(chances.window.box, *chances.parts.shape[::-1])
-    return Parts(chances.parts * chances.window.carry(grown(mask, 1), window), window)
+    window = chances.window.resized(0.5)
+    parts = (chances.parts.argmax(axis=2) + 1).astype(np.uint8)
+    return Parts(parts * chances.window.carry(grown(mask, 1), window), window)
 
 
 def _parsed(

@@ -9,12 +9,10 @@ from wearwhere.core.imaging import Box, Window
 from wearwhere.hooks.people import Head, Joint, Joints, Person
 from wearwhere.plugins.perception.backbone import PATCH
 
-type Grids = tuple[tuple[int, int], ...]  # rows and columns of patches
-
-MOST_PATCHES, FEWEST_PATCHES = 460, 280
-FACE_PATCHES = 2.9  # across a face: among others, a finer look is not worth its time
+GRIDS = tuple((rows, round(620 / rows)) for rows in range(20, 41))  # of patches, at equal cost
+ROUGH_GRIDS = tuple((rows, round(380 / rows)) for rows in range(16, 33))
 PROMPT_CELLS = 2  # for each patch, along a side
-OUTPUT_CELLS, OUTPUT_STRIDE = 10, 4
+OUTPUT_CELLS = 8
 _SIDES = [
     [Joint[f"{side}_{name}"] for name in chain]
     for chain in (("SHOULDER", "ELBOW", "WRIST", "KNUCKLES"), ("HIP", "KNEE", "ANKLE", "TOE"))
@@ -24,21 +22,11 @@ _TORSO = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER, Joint.RIGHT_HIP, Joint.LEFT
 PROMPT_CHANNELS = 3 + len(_SIDES)
 
 
-def grids_of(patches: float = MOST_PATCHES) -> Grids:
-    """From wide to tall, all at the same cost."""
-    side = math.sqrt(patches)
-    return tuple(
-        (rows, round(patches / rows)) for rows in range(round(0.8 * side), round(1.7 * side))
-    )
+def grids_for(person: Person) -> tuple[tuple[int, int], ...]:
+    return ROUGH_GRIDS if person.rough else GRIDS
 
 
-def grids_for(person: Person) -> Grids:
-    faces = person.box[2] * person.box[3] / person.head.size**2
-    wanted = FACE_PATCHES**2 * faces if len(person.others) > 1 else MOST_PATCHES
-    return grids_of(min(max(wanted, FEWEST_PATCHES), MOST_PATCHES))
-
-
-def crop_around(box: Box, grids: Grids) -> Window:
+def crop_around(box: Box, grids: tuple[tuple[int, int], ...] = GRIDS) -> Window:
     """The backbone's crop for a person's box: the grid nearest its shape, with square pixels."""
     x, y, width, height = box
     rows, columns = min(grids, key=lambda grid: abs(math.log(grid[0] / grid[1] * width / height)))

@@ -28,7 +28,7 @@ class Group:
 
     def __init__(self, context: Context, photo: Photo) -> None:
         self.photo, self.grid = photo, Window.over(photo.box, SIZE)
-        company = everyone(context, photo)
+        company = everyone(context, photo, rough=True)
         sizes = [subject.person.head.size for subject in company]
         least = PASSER_BY * np.percentile(sizes, 80) if company else 0
         self.members = [s for s in company if s.person.head.size >= least]
