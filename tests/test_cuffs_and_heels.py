@@ -10,6 +10,7 @@ from tests.mannequins import (
     COLUMNS,
     FOREARMS,
     ROWS,
+    dressed,
     finished,
     mannequin,
     relabelled,
@@ -104,3 +105,13 @@ def test_a_shoe_takes_none_of_the_one_behind_it(host, ahead):
     own = np.bincount(sections[near]).argmax()
     assert (sections[near] == own).mean() > 0.95
     assert (sections[far & ~near] != own).mean() > 0.85
+
+
+@pytest.mark.parametrize(("wrist", "lent"), [(Label.ACCESSORIES, True), (Label.BACKGROUND, False)])
+def test_a_hand_is_lent_only_if_a_sleeve_reaches_it(host, wrist, lent):
+    context = host.context()
+    figure = mannequin(context)
+    hands = figure.labels == Label.HANDS
+    source = relabelled(figure, grown(hands, 12) & among(figure.parts, FOREARMS), wrist)
+    layout = dressed(context, source, relabelled(figure, hands, Label.TOP))
+    assert (layout == Label.HANDS).any() == lent

@@ -68,5 +68,7 @@ def lent_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> np.ndarra
     # A pocket of clothes that stay still holds the hand, and a cuff is better than half of one.
     free = hand & (replaced | (figure.labels[piece.area] == 0)) & ~figure.unseen[piece.area]
     bare = (piece.labels == Label.SKIN).sum() > (WHOLE * figure.metre) ** 2
-    whole = hand_shown(piece, figure.metre) > MOST_OF
+    cuff = among(piece.labels, GARMENTS | {Label.SKIN})
+    joined = (grown(hand, FINGERS * figure.metre) & cuff).sum() > (FINGERS * figure.metre) ** 2
+    whole = joined and hand_shown(piece, figure.metre) > MOST_OF
     return free & (free.sum() > MOST_OF * hand.sum() and (bare or whole))
