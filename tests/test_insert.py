@@ -353,6 +353,8 @@ def test_nobody_shows_through_a_hole_in_a_neighbours_labels(host, room):
     hiding = in_front([subject], None, window).index > 0
     assert hiding[y - 25 : y + 25, x - 25 : x + 25].all()
     assert (hiding & (subject.claim.on(window) == 0)).sum() < 0.01 * hiding.sum()
+    cut_through = window.part((slice(0, y + 60), slice(0, x)))  # as a newcomer's own window may
+    assert in_front([subject], None, cut_through).index[y - 25 : y + 25, x - 25 :].all()
 
 
 def test_a_lavender_white_takes_the_white_that_the_group_wears(host, hopper, room):

@@ -3,7 +3,15 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Window, area_around, closed, specks, touching
+from wearwhere.core.imaging import (
+    Window,
+    closed,
+    grow_box,
+    grown,
+    intersect_boxes,
+    specks,
+    touching,
+)
 from wearwhere.hooks.labels import Label, Labels, among
 from wearwhere.hooks.people import SEEN, Joint
 from wearwhere.hooks.poses import SHOULDERS
@@ -13,18 +21,19 @@ from wearwhere.plugins.person_insertion.stature import HIPS
 
 ELBOWS = [Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW]
 TRUNK, LIMB, RAIL, LARGEST_GAP = 2.6, 0.2, 0.17, 2.0  # in face widths
+SIZE = 400
 CLOTHED = (Label.TOP, Label.OUTER, Label.DRESS)
 
 
 def in_front(people: list[Subject], table: Labels | None, grid: Window) -> Labels:
     index = merged(people, grid).index
     for subject in people:
-        own = subject.labels.on(grid)
-        if not own.any():
+        if min(intersect_boxes(subject.person.box, grid.box)[2:]) <= 0:
             continue
-        area = area_around(own > 0, 2)
-        held = _held(subject, own[area], index[area] == 0, grid.part(area))
-        index[area][held] = Label.ACCESSORIES
+        # Over the whole person: cut by the grid's edge, a hole would seem open to the scenery.
+        whole = Window.over(grow_box(subject.box, 2), SIZE)
+        held = _held(subject, subject.labels.on(whole), merged(people, whole).index == 0, whole)
+        index[whole.carry(grown(held, 1), grid) & (index == 0)] = Label.ACCESSORIES
     if table:
         np.copyto(index, table.on(grid), where=index == 0)
     return Labels(index, grid)
