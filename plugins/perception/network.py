@@ -12,6 +12,7 @@ from wearwhere.hooks.people import Head, Joints, Person
 from wearwhere.plugins.perception import backbone
 from wearwhere.plugins.perception.agreement import agree_on_garments
 from wearwhere.plugins.perception.lite import sigmoid
+from wearwhere.plugins.perception.own_colours import weigh_by_colour
 from wearwhere.plugins.perception.prompt import OUTPUT_CELLS, PROMPT_CELLS, draw_prompt
 
 PARSER = Path(__file__).parent / "weights" / "parser.onnx"
@@ -45,6 +46,7 @@ def parse(
         "image": image.transpose(2, 0, 1)[None].astype(np.float32),
     }
     chances = Chances(grid, *(output[0] for output in onnx_session(PARSER).run(None, inputs)))
+    weigh_by_colour(chances.person, chances.labels, image)
     agree_on_garments(chances.person, chances.labels, features)
     return chances
 
