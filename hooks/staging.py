@@ -16,7 +16,7 @@ from wearwhere.core.imaging import (
 )
 from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.mending import Mend, mended
-from wearwhere.hooks.mending.body import without_cloth_on_body
+from wearwhere.hooks.mending.body import without_cloth_on_body, without_loose_locks
 from wearwhere.hooks.mending.clothes import (
     with_doubtful_bags,
     with_sheer_tights,
@@ -34,7 +34,9 @@ def as_target(subject: Subject) -> Figure:
     """With room for a wider outfit."""
     box = grow_box(subject.extent, TARGET_ROOM * subject.fit.pixels_per_metre)
     window = Window.over(intersect_boxes(box, subject.photo.box), WORKING_SIZE, enlarge=True)
-    return _mended(subject, subject.photo, window, without_holes, without_cloth_on_body)
+    return _mended(
+        subject, subject.photo, window, without_holes, without_cloth_on_body, without_loose_locks
+    )
 
 
 def as_source(subject: Subject, photo: Photo, beyond: float = 2) -> Figure:

@@ -20,6 +20,7 @@ from tests.mannequins import (
 from wearwhere.core.imaging import grown
 from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.mending import mended
+from wearwhere.hooks.mending.body import without_loose_locks
 from wearwhere.hooks.palette import LABEL_COLOURS
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.straps import with_straps
@@ -90,6 +91,19 @@ def test_a_hidden_leg_wears_the_tights_that_the_other_shows(host):
     source = relabelled(relabelled(figure, skirt, Label.SKIRT), bag, Label.BAG)
     shin = (figure.parts == Part.LEFT_SHIN) & (ROWS > 410)
     assert (dressed(context, source, figure)[grown(shin, -3)] == Label.BOTTOM).mean() > 0.9
+
+
+def test_a_leg_behind_a_real_bag_is_not_bared(host, data):
+    source, target = (data / f"street/photos/{number}.jpg" for number in ("0358", "1527"))
+    layers = {each.name: each for each in host.run("transfer", source=source, target=target).layers}
+    assert layers["Skin"].offset[1] + len(layers["Skin"].pixels) < layers["Shoes"].offset[1] - 100
+
+
+def test_hair_that_came_out_from_under_a_scarf_goes_with_it(figure):
+    on_head, loose = box(55, 110, 170, 185), box(170, 200, 185, 205)
+    labels = without_loose_locks(relabelled(figure, on_head | loose, Label.HAIR)).labels
+    assert (labels[on_head] == Label.HAIR).all()
+    assert (labels[loose] == Label.TOP).all()
 
 
 def test_two_shoes_in_profile_point_the_same_way(context, figure):

@@ -21,6 +21,7 @@ from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending.clothes import with_whole_bags
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
+from wearwhere.plugins.appearance_transfer.pockets import with_hands_behind
 from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_trinkets
 from wearwhere.plugins.appearance_transfer.wrists import with_joined_hands
@@ -183,3 +184,68 @@ def test_a_sleeve_runs_on_to_a_hand_and_a_lone_fingertip_goes(host, radius, stay
     layout = with_joined_hands(layout, target, OUTFIT, warped(context, figure, figure))
     assert (layout[gaps < radius] == Label.HANDS).all() == stays
     assert (layout[round(y) + 18, round(x)] == Label.TOP) == stays
+
+
+def test_a_long_coat_narrows_a_wide_stance_and_widens_none(host):
+    context = host.context()
+    coat = (ROWS > 320) & (ROWS < 470) & (np.abs(np.abs(COLUMNS - 200) - 80) < 30)
+    together, apart = mannequin(context, stride=-0.06), mannequin(context, stride=0.08)
+    posed = with_stance_of(context, relabelled(together, coat, Label.OUTER), apart)
+    shoes = np.nonzero(dressed(context, together, posed) == Label.SHOES)[1]
+    assert np.ptp(shoes) < np.ptp(np.nonzero(together.labels == Label.SHOES)[1]) + 10
+    assert with_stance_of(context, relabelled(apart, coat, Label.OUTER), together) is together
+
+
+def test_a_stance_that_hides_a_shoe_is_not_taken(host):
+    context = host.context()
+    figure = mannequin(context)
+    assert with_stance_of(context, figure, figure) is not figure
+    hidden = (figure.labels == Label.SHOES) & (COLUMNS > 200)
+    assert with_stance_of(context, relabelled(figure, hidden, 0), figure) is figure
+
+
+def test_two_shoes_do_not_land_on_one_spot(host):
+    context = host.context()
+    source = mannequin(context)
+    in_line = {Joint.LEFT_ANKLE: (0.01, 1.3), Joint.RIGHT_ANKLE: (-0.01, 1.3)}
+    middles = [
+        piece.area[1].start + np.nonzero(piece.labels == Label.SHOES)[1].mean()
+        for piece in warped(context, source, mannequin(context, moves=in_line)).pieces
+        if piece.section in (Section.LEFT_FOOT, Section.RIGHT_FOOT)
+    ]
+    assert np.ptp(middles) > 0.07 * source.metre
+
+
+def test_a_bared_arm_with_no_hand_in_either_photo_goes_behind_the_hip(host):
+    context = host.context()
+    figure = mannequin(context)
+    hands, forearms = figure.labels == Label.HANDS, among(figure.parts, FOREARMS)
+    bare = relabelled(figure, forearms, Label.SKIN)
+    source, target = relabelled(bare, hands, 0), relabelled(figure, hands, Label.TOP)
+    layout = dressed(context, source, with_hands_behind(context, source, target, OUTFIT))
+    arms = (layout == Label.SKIN) & (ROWS > 200)
+    assert min(arms[:, :200].sum(), arms[:, 200:].sum()) > 200
+    for side in (COLUMNS < 200, COLUMNS > 200):
+        end = arms & side & (np.nonzero(arms & side)[0].max() - 3 < ROWS)
+        assert among(layout[grown(end, 4)], (Label.TOP, Label.BOTTOM)).any()
+    assert with_hands_behind(context, bare, target, OUTFIT) is target
+
+
+def test_a_hand_that_held_a_bag_is_not_lent_to_a_sleeve(host):
+    context = host.context()
+    figure = mannequin(context)
+    hands = figure.labels == Label.HANDS
+    source = relabelled(figure, grown(hands, 12) & (figure.labels == 0) & (ROWS > 290), Label.BAG)
+    assert Label.HANDS not in dressed(context, source, relabelled(figure, hands, Label.TOP))
+
+
+def test_a_forearm_that_shows_no_skin_beside_a_bare_one_is_behind_the_trunk(host):
+    context = host.context()
+    figure = mannequin(
+        context, moves={Joint.LEFT_ELBOW: (0.2, 0.26), Joint.LEFT_WRIST: (0.03, 0.42)}
+    )
+    right = among(figure.parts, (Part.RIGHT_FOREARM, Part.RIGHT_HAND, Part.RIGHT_FINGERS))
+    sleeved = relabelled(figure, (figure.labels == Label.HANDS) & ~right, Label.TOP)
+    for target, in_front in ((sleeved, True), (relabelled(sleeved, right, Label.SKIN), False)):
+        order = [piece.section for piece in warped(context, figure, target).pieces]
+        assert (order.index(Section.LEFT_FOREARM) > order.index(Section.TRUNK)) == in_front

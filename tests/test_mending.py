@@ -11,6 +11,7 @@ from wearwhere.core.imaging import Photo, grown, touching
 from wearwhere.hooks.labels import ALL_SKIN, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending import mended
 from wearwhere.plugins.appearance_transfer.trinkets import with_shaded_legs
+from wearwhere.plugins.perception.own_colours import weigh_by_colour
 
 
 @pytest.mark.parametrize("plugin", ["nearest-worn", "beneath-net"])
@@ -79,3 +80,15 @@ def test_a_bared_arm_joins_its_hand(host, seed):
     skin = grown(among(dressed(context, replace(source, labels=bare), target), ALL_SKIN), -3)
     joined = touching(skin, grown(among(target.parts, FOREARMS), -6))
     assert joined[skin & (target.labels == Label.HANDS)].mean() > 0.7
+
+
+def test_a_doubtful_pixel_goes_to_the_label_that_has_its_colour():
+    pixels = np.full((80, 60, 3), (200, 30, 30), np.uint8)
+    pixels[:, 30:] = 20, 40, 160
+    labels = np.full((80, 60, 16), 1e-4, np.float32)
+    labels[:, :20, Label.SKIRT - 1] = labels[:, 40:, Label.BAG - 1] = 1
+    labels[:, 20:40, [Label.SKIRT - 1, Label.BAG - 1]] = 0.3, 0.7
+    weigh_by_colour(np.ones((80, 60), np.float32), labels, pixels)
+    chosen = labels.argmax(axis=2)[1:-1] + 1
+    assert (chosen[:, :28] == Label.SKIRT).all()
+    assert (chosen[:, 32:] == Label.BAG).all()

@@ -43,7 +43,7 @@ LABEL_OF_TAG = {
 class Subject:
     """The main person of a photo. Joints, head, parts and the split of skin are model-labelled.
 
-    So are the `labels`, unless the data set has `labelled` the photo. Both maps are its size.
+    So are the `labels`, unless the data set has labelled the photo. Both maps are its size.
     """
 
     path: Path
@@ -51,7 +51,6 @@ class Subject:
     parts: np.ndarray
     joints: Joints
     head: Head
-    labelled: bool
 
 
 def all_photos(data: Path, measuring: bool) -> list[Path]:
@@ -81,8 +80,8 @@ def skin_tones() -> dict[str, float]:
 
 def annotate(host: Host, path: Path) -> Subject | None:
     """None where there is nobody to learn from."""
-    photo, labelled = read_photo(path), _labels_file(path).exists()
-    if labelled:
+    photo = read_photo(path)
+    if _labels_file(path).exists():
         if not (labels := read_labels(path)).any():
             return None
         joints = _joints_in(host.models, photo, labels > 0)
@@ -99,7 +98,7 @@ def annotate(host: Host, path: Path) -> Subject | None:
         head = blazepose.head_of(joints)
     raster = rasterise(body, photo.window)
     parts = spread_nearest(raster.parts, raster.mask) * ((labels > 0) & (labels != Label.BAG))
-    return Subject(path, labels, parts, joints, head, labelled)
+    return Subject(path, labels, parts, joints, head)
 
 
 def _labels_file(photo: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from training.street import Subject, all_photos, annotate
+from training.street import Subject, all_photos, annotate, labelled_photos
 from wearwhere.core import Host
 from wearwhere.core.files import written_whole
 
@@ -29,9 +29,9 @@ def kept[T](path: Path, make: Callable[[], T]) -> T:
 
 
 def training_subjects(data: Path, work: Path, labelled_only: bool = False) -> list[Subject]:
-    host = Host(cache=False)
+    host, photos = Host(cache=False), labelled_photos if labelled_only else all_photos
     found = (
         kept(work / f"subjects/{path.stem}.pkl", lambda path=path: annotate(host, path))
-        for path in tqdm(all_photos(data, measuring=False), "subjects")
+        for path in tqdm(photos(data, measuring=False), "subjects")
     )
-    return [each for each in found if each and (each.labelled or not labelled_only)]
+    return [each for each in found if each]

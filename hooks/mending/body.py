@@ -61,6 +61,14 @@ def _without_cloth_in(figure: Figure, own: np.ndarray, sample: np.ndarray, least
     return replace(figure, labels=labels)
 
 
+def without_loose_locks(figure: Figure) -> Figure:
+    """For a target. Hair that comes out from under a scarf would be left stuck on the chest."""
+    hair, cloth = figure.labels == Label.HAIR, among(figure.labels, GARMENTS)
+    head = grown(figure.raster.parts == Part.HEAD, 0.03 * figure.metre) | figure.others
+    loose = hair & ~touching(grown(hair | (figure.labels == Label.HEADWEAR), 2), head)
+    return figure.absorbing(touching(loose, grown(cloth, 1)), cloth)
+
+
 def with_covered_head(figure: Figure) -> Figure:
     """With a hood or headscarf as headwear: changing clothes never uncovers someone's head."""
     metre, keypoints = figure.metre, figure.project(figure.fit.keypoints)

@@ -30,6 +30,8 @@ BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}
 SHORTEST = 0.3  # of its true length: a bone that points at the camera still needs a direction
 FACING, HAND = 40, 0.08  # degrees from the camera; metres from a wrist
+BEHIND = 0.25  # metres beyond the hips, from which a wrist is surely behind them
+BARE = 0.6  # a share of a forearm
 WAIST, CROTCH = -0.24, 0.16  # in trunk lengths below the hips
 
 
@@ -201,20 +203,36 @@ class Skeleton:
         return (2 * parsed + fitted) / (3 * max(int(where.sum()), 1))
 
     def _before_trunk(self, section: Section) -> bool:
-        bone = self.bones[section]
-        area = bone.area(max(bone.radii), self.trunk.shape)
-        capsule = bone.gap(area_grid(area)) < 0
-        overlap = capsule & self.trunk[area]
-        if overlap.sum() <= 0.3 * capsule.sum():
-            return True
+        bone, joints = self.bones[section], self.figure.fit.joints
         if section in FOREARMS and abs(self.figure.fit.yaw()) < FACING:
             reach = HAND * self.figure.metre
             wrist = area_of(box_around(bone.end[None], reach), self.trunk.shape)
             if (self.figure.labels[wrist] == Label.HANDS).sum() > reach**2 / 3:
                 return True  # its hand shows
+            hand = Part[section.name.replace("FOREARM", "HAND")]
+            if joints[hand.joint, 2] > joints[0, 2] + BEHIND:
+                return False
+            # Sleeves come in pairs, so a forearm that shows none of the other's skin is hidden.
+            own, other = (self._bare(each) for each in (section, FOREARMS[section == FOREARMS[0]]))
+            if other > BARE > 5 * own and self.crosses_trunk(section):
+                return False
+        area = bone.area(max(bone.radii), self.trunk.shape)
+        capsule = bone.gap(area_grid(area)) < 0
+        overlap = capsule & self.trunk[area]
+        if overlap.sum() <= 0.3 * capsule.sum():
+            return True
         bare = among(self.figure.labels[area][overlap], (Label.SKIN, Label.HANDS)).mean()
         limb = Limb(LIMB_OF_PART[Part[section.name]])
         return bool(self._votes(area, overlap, limb) + bare > 0.3)
+
+    def _bare(self, forearm: Section) -> float:
+        """The share of its lower half that shows skin."""
+        bone = self.bones[forearm]
+        area = bone.area(max(bone.radii), self.trunk.shape)
+        grid = area_grid(area)
+        lower = (bone.gap(grid) < 0) & (bone.coordinates(grid)[0] > bone.length / 2)
+        labels = self.figure.labels[area][lower]
+        return float(among(labels, (Label.SKIN, Label.HANDS)).sum() / max(len(labels), 1))
 
     def _left_leg_in_front(self) -> bool:
         lead = 0.0

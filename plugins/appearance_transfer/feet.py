@@ -9,12 +9,20 @@ from wearwhere.core.imaging import area_around, area_grid, grown, points_of
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, SHINS, Bone
-from wearwhere.plugins.appearance_transfer.fields import Map, blended, bone_map, pulled, ramp
+from wearwhere.plugins.appearance_transfer.fields import (
+    Map,
+    blended,
+    bone_map,
+    pulled,
+    ramp,
+    read_at,
+)
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 SQUEEZE = (0.92, 1.25)  # least and most shoe for each unit of foot
 ANKLE, LEAST_FOOT, MOST_PULL, SIDEWAYS, TOE = 0.12, 0.05, 0.12, 0.04, 0.06  # metres
 OVERLAP, TURNED = 0.05, 0.015  # metres of border between two shoes; from the ankles to their middle
+SIDE_BY_SIDE, MOST_STEP = 0.085, 0.03  # metres between two shoes; that one may step aside
 PROFILE = 0.05  # metres that a toe lies to one side
 ALIKE = (0.065, 0.025)  # metres that an ankle may move: usually, and with care
 
@@ -57,10 +65,41 @@ def feet_maps(source: Pattern, target: Pattern, zoom: float) -> list[Foot]:
         return together
     pair, feet = ([_shape(each, side) for side in (0, 1)] for each in (source, target))
     chosen = min(product(WAYS, WAYS), key=lambda ways: _unlikeness(pair, feet, ways, target))
-    return [
+    bare = Label.LEGS in _on_shins(target) and Label.BOTTOM not in _on_shins(source)
+    placed = [
         _alone(source, target, side, way, pair[way.side], feet[side], zoom)
         for side, way in enumerate(chosen)
     ]
+    return placed if bare else _apart(placed, source, target)
+
+
+def _on_shins(pattern: Pattern) -> set[Label]:
+    """What covers a good share of them."""
+    worn = np.bincount(pattern.figure.labels[among(pattern.sections, SHINS)])
+    return set(map(Label, np.flatnonzero(worn > 0.3 * worn.sum()).tolist()))
+
+
+def _apart(feet: list[Foot], source: Pattern, target: Pattern) -> list[Foot]:
+    """Two shoes that land on one spot would be one lump, so each steps aside."""
+    metre, middles = target.figure.metre, []
+    for foot, shin in zip(feet, SHINS, strict=True):
+        grid = area_grid(target.skeleton.bones[shin].area(0.25 * metre, target.sections.shape))
+        grid = grid[::3, ::3]
+        if not grid.size:
+            return feet
+        shoe = read_at(source.sections, foot.to_source(grid).astype("f4")) == foot.donor
+        if not shoe.any():
+            return feet
+        middles.append(grid[shoe].mean(axis=0))
+    across, down = middles[0] - middles[1]
+    lacking = np.sqrt(max((SIDE_BY_SIDE * metre) ** 2 - down**2 / 2, 0)) - abs(across)
+    step = np.array([np.copysign(np.clip(lacking / 2, 0, MOST_STEP * metre), across), 0], "f4")
+    return [_stepped(foot, way * step) for foot, way in zip(feet, (1, -1), strict=True)]
+
+
+def _stepped(foot: Foot, step: np.ndarray) -> Foot:
+    collar = None if foot.collar is None else foot.collar + step
+    return Foot(foot.donor, lambda points: foot.to_source(points - step), collar)
 
 
 def _as_a_pair(source: Pattern, target: Pattern, zoom: float) -> list[Foot] | None:
@@ -86,8 +125,7 @@ def _as_a_pair(source: Pattern, target: Pattern, zoom: float) -> list[Foot] | No
     others = min(((0, 1), (1, 0)), key=lambda order: np.square(landed[list(order)] - here).sum())
     misses = (landed[list(others)] - here) / metre
     # New trousers or legs bend to meet the shoes, but the target's own bare legs cannot.
-    shins = target.figure.labels[among(target.sections, SHINS)]
-    bare = (shins == Label.LEGS).sum() > 0.3 * len(shins)
+    bare = Label.LEGS in _on_shins(target)
     abreast = abs(toes[1]) < TURNED * source.figure.metre  # those part well enough
     if (np.abs(misses) > (ALIKE[bool(bare or abreast)], ALIKE[bool(abreast)])).any():
         return None

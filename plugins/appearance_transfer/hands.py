@@ -1,5 +1,7 @@
 """An arm cannot end in nothing. Where the old clothes hid a hand, the source lends one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wearwhere.core.imaging import (
@@ -39,6 +41,39 @@ def hand_shown(piece: Piece, metre: float) -> float:
     return min(np.count_nonzero(solid) / (WHOLE * metre) ** 2, 1)
 
 
+def holds_something(pattern: Pattern, forearm: Section) -> bool:
+    """Its hand would come without that, and with the fingers that it hid missing."""
+    figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
+    area = bone.area(ASTRAY * figure.metre, figure.labels.shape)
+    hand = (figure.labels[area] == Label.HANDS) & (pattern.sections[area] == forearm)
+    things = grown(hand, FINGERS * figure.metre) & (figure.labels[area] == Label.BAG)
+    return bool(things.sum() > (FINGERS * figure.metre) ** 2)
+
+
+def ending_in_cuff(forearm: Piece, metre: float) -> Piece:
+    """Without its hand, if it has a sleeve to end in."""
+    if _is_bare(forearm, metre):
+        return forearm
+    cloth = among(forearm.labels, GARMENTS)
+    return replace(forearm, labels=forearm.labels * cloth, shown=forearm.shown & cloth)
+
+
+def _is_bare(forearm: Piece, metre: float) -> bool:
+    return bool((forearm.labels == Label.SKIN).sum() > (WHOLE * metre) ** 2)
+
+
+def has_hand_to_lend(source: Pattern) -> bool:
+    """Whether a whole, empty hand shows, on a forearm that hangs as the new one will."""
+    metre = source.figure.metre
+    hands = source.sections[opened(source.figure.labels == Label.HANDS, FINGERS * metre)]
+    return any(
+        source.skeleton.bones[forearm].along[1] > HANGING
+        and np.count_nonzero(hands == forearm) > (WHOLE * metre) ** 2
+        and not holds_something(source, forearm)
+        for forearm in FOREARMS
+    )
+
+
 def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
     """Whether no hand shows at the end of a forearm that does. A folded arm tucks its hand in."""
     figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
@@ -67,7 +102,7 @@ def lent_hand(pattern: Pattern, piece: Piece, replaced: np.ndarray) -> np.ndarra
         return np.zeros_like(hand)
     # A pocket of clothes that stay still holds the hand, and a cuff is better than half of one.
     free = hand & (replaced | (figure.labels[piece.area] == 0)) & ~figure.unseen[piece.area]
-    bare = (piece.labels == Label.SKIN).sum() > (WHOLE * figure.metre) ** 2
+    bare = _is_bare(piece, figure.metre)
     cuff = among(piece.labels, GARMENTS | {Label.SKIN})
     joined = (grown(hand, FINGERS * figure.metre) & cuff).sum() > (FINGERS * figure.metre) ** 2
     whole = joined and hand_shown(piece, figure.metre) > MOST_OF

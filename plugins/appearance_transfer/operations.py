@@ -38,7 +38,13 @@ def operations() -> list[Operation]:
         Parameter(
             "both", Kind.SWITCH, "also dress SOURCE in TARGET's clothes, as OUT-reverse", False
         ),
-        Parameter("stance", Kind.CHOICE, "whose feet and knees", "auto", ("auto", "target")),
+        Parameter(
+            "stance",
+            Kind.CHOICE,
+            "whose feet and knees; target also holds the arms still",
+            "auto",
+            ("auto", "target"),
+        ),
         *person_options("source", "source_person", "source_labels"),
         *person_options("target", "target_person", "target_labels"),
     )

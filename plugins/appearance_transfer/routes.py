@@ -19,7 +19,7 @@ from wearwhere.plugins.appearance_transfer.bones import (
 )
 from wearwhere.plugins.appearance_transfer.feet import Foot, feet_maps, into_shoe
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, ramp
-from wearwhere.plugins.appearance_transfer.hands import lacks_hand
+from wearwhere.plugins.appearance_transfer.hands import ending_in_cuff, holds_something, lacks_hand
 from wearwhere.plugins.appearance_transfer.limb_maps import (
     best_side,
     head_map,
@@ -123,12 +123,15 @@ def _limb(
     # The trunk is never mirrored, so from a front view to a back view the limbs change sides.
     own = side if theirs.faces_camera == ours.faces_camera else 1 - side
     bend = float(ours.bones[root].along @ ours.bones[end].along)
-    donor = limbs[best_side(source, pieces, limbs, own, bend, not foot and lacks_hand(target, end))]
+    handless = not foot and lacks_hand(target, end)
+    donor = limbs[best_side(source, pieces, limbs, own, bend, handless)]
     mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
     upper, lower, continuous = limb_maps(
         theirs, ours, donor, limbs[side], _zoom(source, target), mirrored
     )
-    top = pieces[donor[0]]
+    top, bottom = (pieces[section] for section in donor)
+    if handless and holds_something(source, donor[1]):
+        bottom = ending_in_cuff(bottom, source.figure.metre)
     if foot:
         lower = into_shoe(lower, foot, source, donor[1], ours.bones[end])
     else:
@@ -138,4 +141,4 @@ def _limb(
     elif not foot and not mirrored:  # that shoulder slopes the wrong way
         below = theirs.bones[donor[0]].coordinates(area_grid(top.area))[0] > 0
         top = replace(top, labels=top.labels * below)
-    return [Route(root, top, upper, continuous), Route(end, pieces[donor[1]], lower, continuous)]
+    return [Route(root, top, upper, continuous), Route(end, bottom, lower, continuous)]

@@ -7,7 +7,7 @@ import numpy as np
 from wearwhere.core.imaging import points_of
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.heads import ON_HEAD
-from wearwhere.hooks.labels import LIMB_OF_PART, SLEEVED, Label, Limb, among
+from wearwhere.hooks.labels import ARM_PARTS, LIMB_OF_PART, SLEEVED, Label, Limb, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, LEGS, Skeleton
 from wearwhere.plugins.appearance_transfer.strays import return_badges, return_cuffs
 
@@ -16,6 +16,7 @@ LOWER = frozenset({Label.BOTTOM, Label.SKIRT})
 SLEEVE_OVER_TRUNK, SLEEVE_IN_THE_OPEN, BESIDE_TRUNK = 0.02, 0.17, 0.008
 STEPS = np.linspace(-0.3, 2.1, 25)  # down an arm, in bones
 LONG_SLEEVE = 1.75
+TURNED = 15  # degrees from the camera, past which one arm is the near one
 OVER_TRUNK, OTHER_ARM = 0.35, 0.5  # how much a pixel there says about where a sleeve ends
 
 
@@ -100,9 +101,12 @@ def _claim(
     # The armhole runs close to the shoulder joint, so a sleeve gains its slack further down.
     slack = SLEEVE_OVER_TRUNK * metre * (3 * reach - 0.5).clip(-0.5, 1)
     near, core, beside = (np.zeros(len(points), bool) for _ in range(3))
+    parsed = among(skeleton.figure.parts[skeleton.figure.labels > 0], ARM_PARTS)
+    toward_us = skeleton.figure.fit.yaw() * (-1 if arm == ARMS[0] else 1) > TURNED
     for section in arm:
         gap, in_front = gaps[section], skeleton.in_front(section)
-        shows = in_front | (body_gap > 0)
+        # An upper arm is seldom before the trunk, unless it is turned to us or parsed there.
+        shows = (in_front & (parsed | (section == arm[1] or toward_us))) | (body_gap > 0)
         # An arm that hangs beside the trunk hides little of it, and must not take its print.
         across = skeleton.crosses_trunk(section)
         over = slack * in_front if across else -BESIDE_TRUNK * metre * (body_gap == 0)

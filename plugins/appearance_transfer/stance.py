@@ -35,13 +35,17 @@ from wearwhere.plugins.appearance_transfer.fields import ramp
 from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
 
 HANGING = SKIRTED | {Label.OUTER}
-# Metres that a knee or an ankle may move: usually; if it cannot be cut out; if it is a guess.
-ALIKE, NEAR = 0.06, (0.09, 0.13)
+# Metres that a knee or an ankle may move: usually; if it cannot be cut out; if it is a guess; and
+# under cloth that hangs to the calves.
+ALIKE, NEAR, FAR = 0.06, (0.09, 0.13), 0.2
 RISE = 0.07  # metres that one foot may lift
 FOOTING, TOUCHING, SLACK = 0.15, 0.08, 0.055  # metres above the ground; of border; from a leg
-UPRIGHT, SAME_WAY, MOST_LEAN = 0.75, 65, 0.22  # of a leg's length; degrees; a slope
+UPRIGHT, MOST_LEAN = 0.75, 0.22  # of a leg's length; a slope
+SAME_WAY = (65, 80)  # degrees: usually, and under a long skirt
+PEEPING = 0.3  # of the other shoe
 WIDTHS = (0.95, 1.15)  # times as wide as the legs' length alone would make them
-BARE, GOWNED, LOOSE, HIDDEN = 0.2, 0.8, 1.7, 0.05  # three shares of the shins; one of the legs
+BARE, GOWNED, LOOSE, LONG = 0.2, 0.8, 1.7, 1.2  # times the shins' area
+HIDDEN = 0.05  # a share of the legs
 
 
 def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
@@ -49,17 +53,22 @@ def with_stance_of(context: Context, source: Figure, target: Figure) -> Figure:
     # Shoes that peep from a long skirt must stay under it, and it hides where the legs were.
     gowned = _on_shins(source, SKIRTED) > GOWNED
     plain_to_see = _on_shins(target, {Label.LEGS}) > BARE and not gowned
-    if plain_to_see or target.fit.turn_from(source.fit) > SAME_WAY:
+    if plain_to_see or target.fit.turn_from(source.fit) > SAME_WAY[gowned]:
         return target
     theirs, ours = Pattern.of(context, source), Skeleton(target)
-    if not (_stands(theirs.skeleton) and _stands(ours)) or _carries(theirs):
+    if not (_stands(theirs.skeleton) and _stands(ours)):
+        return target
+    if not gowned and (_carries(theirs) or _on_one_foot(theirs)):
         return target
     matrix = _onto(theirs.skeleton, ours)
     landed, own = transform_points(matrix, theirs.skeleton.joints), ours.joints
     unseen = gowned or _on_shins(target, HANGING) > 0.5 or _baggy(target)
     entwined = _entwined(theirs)
-    if unseen or (entwined and _crossed(ours) == _crossed(theirs.skeleton)):
-        misses = np.sort(landed[ANKLES, 0]) - np.sort(own[ANKLES, 0])
+    misses = np.sort(landed[ANKLES, 0]) - np.sort(own[ANKLES, 0])
+    # A wider stride would tear a long coat open.
+    if (gowned or _beside_shins(source, HANGING) > LONG) and misses[0] > misses[1]:
+        alike = np.abs(misses).max() < FAR * target.metre
+    elif unseen or (entwined and _crossed(ours) == _crossed(theirs.skeleton)):
         roomy = unseen or _baggy(source) or _on_shins(source, HANGING) > 0.5
         alike = np.abs(misses).max() < NEAR[int(roomy)] * target.metre
     else:
@@ -90,9 +99,20 @@ def _on_shins(figure: Figure, labels: Iterable[Label]) -> float:
     return float(among(figure.labels[shins], labels).sum() / max(shins.sum(), 1))
 
 
-def _baggy(figure: Figure) -> bool:
+def _beside_shins(figure: Figure, labels: Iterable[Label]) -> float:
+    """The area of these at the shins' height, as a multiple of the shins' own."""
     shins = among(figure.raster.parts, SHIN_PARTS)
-    return bool((figure.labels[shins.any(axis=1)] == Label.BOTTOM).sum() > LOOSE * shins.sum())
+    return float(among(figure.labels[shins.any(axis=1)], labels).sum() / max(shins.sum(), 1))
+
+
+def _baggy(figure: Figure) -> bool:
+    return _beside_shins(figure, {Label.BOTTOM}) > LOOSE
+
+
+def _on_one_foot(pattern: Pattern) -> bool:
+    """Whether one shoe hides most of the other, which on someone else looks like a lost leg."""
+    less, more = sorted(np.count_nonzero(pattern.sections == foot) for foot in FEET)
+    return bool(less < PEEPING * more)
 
 
 def _carries(pattern: Pattern) -> bool:

@@ -44,13 +44,13 @@ def with_straps(figure: Figure, corrected: bool) -> Figure:
     shoulders = figure.project(figure.fit.keypoints[SHOULDERS]) - (0, ABOVE_JOINTS * metre)
     ends = np.linspace(shoulders[0], shoulders[1], ENDS)
     bags, scraps = touching(bags, grown(clothed, 2)), np.zeros_like(bags)
+    high = np.arange(len(bags))[:, None] < shoulders[:, 1].max() + SHORTEST * metre
+    bags &= ~touching(bags, high & bags)
     if not bags.any():
         return figure
     evidence = _evidence(figure, figure.bag_chance, clothed)
     for _, bag in regions_of(bags, max(bags.shape)):  # over the whole grid
         rows, columns = area_around(bag)
-        if rows.start < shoulders[:, 1].max() + SHORTEST * metre:
-            continue
         across = np.linspace(columns.start, columns.stop - 1, STARTS).astype(int)
         starts = np.column_stack([across, bag[:, across].argmax(axis=0)])
         line, clarity = _clearest(evidence, clothed, starts, ends, metre)

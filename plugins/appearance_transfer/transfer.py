@@ -16,6 +16,7 @@ from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.cuts import cuts_alike
 from wearwhere.plugins.appearance_transfer.dress import dress
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
+from wearwhere.plugins.appearance_transfer.pockets import with_hands_behind
 from wearwhere.plugins.appearance_transfer.selection import select
 from wearwhere.plugins.appearance_transfer.stance import with_stance_of
 from wearwhere.plugins.appearance_transfer.trinkets import without_ankles
@@ -57,6 +58,9 @@ def transfer(
         if outline == "source" and {Label.SHOES, Label.BOTTOM} <= moved:
             ours = without_ankles(ours)
             ours = with_stance_of(context, theirs, ours) if stance == "auto" else ours
+        legs = "target" if ours.fit is wearer[1].fit else "source"
+        if outline == "source" and Label.TOP in moved and stance == "auto":
+            ours = with_hands_behind(context, theirs, ours, moved)
         dressed, people = context.together(
             lambda: dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps),
             lambda: {"source_person": giver[0].summary(), "target_person": wearer[0].summary()},
@@ -77,13 +81,13 @@ def transfer(
         details = {
             "parts": moving,
             "cut": outline,
-            "stance": "target" if ours.fit is wearer[1].fit else "source",
+            "stance": legs,
             **asdict(confidence),
             **people,
         }
         notes = [f"Source: {giver[0]}", f"Target: {wearer[0]}"]
-        legs = " and stance" if details["stance"] == "source" else ""
-        notes.append(f"Moved: {', '.join(moving)}, with the {outline}'s cut{legs}")
+        also = " and stance" if legs == "source" else ""
+        notes.append(f"Moved: {', '.join(moving)}, with the {outline}'s cut{also}")
         notes.append(str(confidence))
         edit = Edit(ours.photo, dressed.layers, details, notes)
         context.step(f"{steps}result", lambda: Photo(edit.image).view(ours.window))

@@ -7,6 +7,7 @@ from numba import njit
 BINS, BANDS = 10, 8  # of brightness and of two hues; from the top of the crop to its bottom
 AXES = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [2.5, 0, -2.5, 0.5], [-1.7, 3.4, -1.7, 0.5]], np.float32)
 UNSURE, RARE = 0.3, 0.002  # a chance that is not counted; a share below which all are alike
+AROUND = ((0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))  # alone, each motif would go its own way
 
 
 def weigh_by_colour(person: np.ndarray, labels: np.ndarray, pixels: np.ndarray) -> None:
@@ -24,7 +25,7 @@ def weigh_by_colour(person: np.ndarray, labels: np.ndarray, pixels: np.ndarray) 
             counts.shape
         )
     shares = counts / (counts.sum(axis=1, keepdims=True) + 1)
-    _sway(person, labels, cells, shares + RARE)
+    _sway(person, labels, cells, (shares + RARE) ** (1 / len(AROUND)))
 
 
 def _blur(size: int, sigma: float) -> np.ndarray:
@@ -52,13 +53,17 @@ def _counts(person: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> np.nda
 @njit(cache=True, nogil=True, fastmath=True)
 def _sway(person: np.ndarray, labels: np.ndarray, cells: np.ndarray, gains: np.ndarray) -> None:
     height, width, kinds = labels.shape
-    for y in range(height):
-        for x in range(width):
-            band, cell, total = y * BANDS // height, cells[y, x], np.float32(0)
-            for kind in range(kinds):
-                labels[y, x, kind] *= gains[band, cell, kind + 1]
-                total += labels[y, x, kind]
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            if person[y, x] < RARE:
+                continue
+            band, behind = y * BANDS // height, 1 - person[y, x]
+            for down, across in AROUND:
+                cell = cells[y + down, x + across]
+                behind *= gains[band, cell, 0]
+                for kind in range(kinds):
+                    labels[y, x, kind] *= gains[band, cell, kind + 1]
+            total = labels[y, x].sum()
             for kind in range(kinds):
                 labels[y, x, kind] /= total
-            own = person[y, x] * total
-            person[y, x] = own / (own + (1 - person[y, x]) * gains[band, cell, 0])
+            person[y, x] *= total / (person[y, x] * total + behind)

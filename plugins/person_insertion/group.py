@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from wearwhere.core import Context
-from wearwhere.core.imaging import Photo, Window, pixel_grid
+from wearwhere.core.imaging import Photo, Window, intersect_boxes, pixel_grid
 from wearwhere.hooks.labels import Labels
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.subjects import Subject, everyone
@@ -101,8 +101,9 @@ class Group:
 def merged(subjects: list[Subject], grid: Window) -> Labels:
     index = np.zeros(grid.shape, np.uint8)
     for subject in subjects:
-        own = subject.labels.on(grid)
-        cv2.copyTo(own, own, index)
+        if min(intersect_boxes(subject.labels.window.box, grid.box)[2:]) > 0:
+            own = subject.labels.on(grid)
+            cv2.copyTo(own, own, index)
     return Labels(index, grid)
 
 
