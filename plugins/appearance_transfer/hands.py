@@ -68,7 +68,7 @@ def has_hand_to_lend(source: Pattern) -> bool:
     hands = source.sections[opened(source.figure.labels == Label.HANDS, FINGERS * metre)]
     return any(
         source.skeleton.bones[forearm].along[1] > HANGING
-        and np.count_nonzero(hands == forearm) > (WHOLE * metre) ** 2
+        and np.count_nonzero(hands == forearm) > MOST_OF * (WHOLE * metre) ** 2
         and not holds_something(source, forearm)
         for forearm in FOREARMS
     )

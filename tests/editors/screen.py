@@ -11,7 +11,7 @@ from PIL import ImageGrab
 class Screen:
     def __init__(self):
         reading, writing = os.pipe()
-        # Left to itself it restarts whenever its last client leaves, and drops one that is arriving.
+        # Otherwise it restarts whenever its last client leaves, and drops one that is arriving.
         line = f"Xvfb -displayfd {writing} -screen 0 1280x800x24 -nolisten tcp -noreset".split()
         self._server = subprocess.Popen(line, pass_fds=[writing], stderr=subprocess.DEVNULL)
         self.display = f":{int(os.read(reading, 16))}"
