@@ -7,11 +7,14 @@ from PIL import Image
 
 from tests.helpers import changed, pixels
 from wearwhere.core import InputError
-from wearwhere.core.imaging import Photo
+from wearwhere.core.imaging import Photo, Window
 from wearwhere.hooks.choice import choose
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import LABEL_COLOURS
 from wearwhere.hooks.people import Joint
+from wearwhere.hooks.renderings import Rendering
+from wearwhere.plugins.compositing.complexion import with_skin_like
+from wearwhere.plugins.compositing.face_light import FaceLight, tints_of
 from wearwhere.plugins.person_insertion.in_front import in_front
 
 WALL, BESIDE_HER = (90, 120, 180), (560, 120, 380, 540)
@@ -386,3 +389,26 @@ def test_someone_seated_is_not_shown_sitting_on_air(host, data):
     x, y, width, height = result.details["box"]
     legs = changed(result.image, pixels(standing))[y + 2 * height // 3 :, max(x, 0) : x + width]
     assert legs.sum() < 0.15 * width * height / 3
+
+
+def retinted(face, others, lit):
+    """A square of `face` colours, after it has met faces of one other colour."""
+    window = Window.over((0, 0, *face.shape[1::-1]))
+    person = Rendering(face, np.full(window.shape, 255, np.uint8), window)
+    labels = Labels(np.full(window.shape, Label.FACE, np.uint8), window)
+    theirs = FaceLight(lit, 0, 1, tints_of(np.array(others)), window.box)
+    return tints_of(with_skin_like(person, labels, 300, theirs, 0, 1).pixels)
+
+
+def test_a_fair_face_takes_less_colour_from_darker_skin_than_from_a_warmer_light():
+    fair = np.full((60, 60, 3), (220, 180, 160), np.uint8)
+    rich = {lit: retinted(fair, (150, 85, 55), lit)[30, 30] for lit in (0.4, 0.75)}
+    gained = {lit: np.linalg.norm(tint - tints_of(fair[0, 0])) for lit, tint in rich.items()}
+    assert gained[0.4] < 0.5 * gained[0.75]
+
+
+def test_the_green_of_grass_is_taken_off_a_jaw():
+    face = np.full((60, 60, 3), (200, 150, 130), np.uint8)
+    face[46:] = 160, 140, 104
+    before, after = tints_of(face) @ (-1, 2, -1), retinted(face, face[0, 0], 0.6) @ (-1, 2, -1)
+    assert after[55, 30] - after[10, 30] < 0.4 * (before[55, 30] - before[10, 30])

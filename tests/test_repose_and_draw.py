@@ -208,3 +208,14 @@ def test_the_same_renderer_replaces_a_garment(host, astronaut, hopper, dressed):
     result = host.run("transfer", source=astronaut, target=hopper, use={"synthesise": "mcrn"})
     assert result.plugins["synthesise"] == "mcrn"
     assert 0 < np.abs(result.image.astype(int) - dressed.image).mean() < 5
+
+
+def test_hair_that_the_frame_cut_off_is_rounded_over(host, astronaut):
+    cropped = pixels(astronaut)[45:]
+    own = host.run("analyze", photo=cropped).details["people"][0]["joints"]
+    result = host.run("repose", person=cropped, pose=openpose(own, shift=(0, 90)))
+    (person,) = (layer for layer in result.layers if layer.name == "Person")
+    widths = (person.pixels[..., 3] > 127).sum(axis=1)
+    top, cut = np.flatnonzero(widths)[0], 92 - person.offset[1]
+    assert cut - top > 8
+    assert widths[top + 1] < 0.6 * widths[cut]
