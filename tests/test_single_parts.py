@@ -129,3 +129,12 @@ def test_bared_arms_are_no_darker_than_the_face(host, figure):
     source = wearing(figure, arms & (figure.labels == Label.TOP), Label.SKIN)
     result = finished(host.context(), source, target, {Label.TOP})
     assert np.median(result[grown(source.labels == Label.SKIN, -5) & arms, 1]) > tone[1]
+
+
+def test_a_high_waisted_skirt_that_is_taken_for_a_dress_does_not_come_with_the_top(host):
+    context = host.context()
+    figure = mannequin(context)
+    skirt = (ROWS > 205) & (ROWS < 380) & (abs(COLUMNS - 200) < 40)
+    source = relabelled(figure, skirt, Label.DRESS)
+    theirs = select(context, ("top",), source, figure, (False, False))[2]
+    assert (theirs.labels[skirt] == Label.SKIRT).mean() > 0.97

@@ -39,6 +39,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
     seam_gain,
     skin_tone,
     tamed,
+    unbleached,
     upper_tone,
     with_detail,
 )
@@ -86,7 +87,7 @@ def synthesise(
         canvas.cloth = painting.cloth.copy()
     laid_colours = canvas.small()
     guess = continued(laid_colours, hole & ~skin, real, labels, body_colours, arms)
-    tone = skin_tone(source if Label.SKIN in moved else target)
+    tone = skin_tone(source) if Label.SKIN in moved else unbleached(skin_tone(target))
     unseen = painting.invented & skin
     upper = tone if Label.SKIN in moved else upper_tone(source, target)
     tones = None if tone is None or upper is None else np.array([upper, tone]).clip(0, 255)

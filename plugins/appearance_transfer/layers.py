@@ -7,12 +7,14 @@ import numpy as np
 
 from wearwhere.core import Context
 from wearwhere.core.imaging import (
+    Area,
     Layer,
     Window,
     area_around,
     crisp_alpha,
     grown,
     opened,
+    softened,
     spread_into,
     steepened,
     without_specks,
@@ -47,6 +49,7 @@ for _number, _labels in enumerate(LAYERS.values(), 1):
 SHADOW_TINT = (16, 6, 4)  # warm, as light is that has been through skin
 HALO = 3  # working pixels around an old garment that may still hold its colour
 TUCK, STRANDS = 3, 6  # working pixels that a kept thing's real edge may lie in or past its label
+CHIN = 1.3  # working pixels
 SPECK = 0.02  # metres
 SOFTENED = 2.0  # matting and warping blur an edge about as enlarging this many times would
 
@@ -99,7 +102,7 @@ class Cutter:
     def backdrop(self, fill: Painting) -> list[Layer]:
         grid = self._target.window
         hole = self.hole & ~(self.new & grown(self.kept & ~self._rims, 2))
-        alpha = crisp_alpha(hole, grid, self._window) * self._free
+        alpha = self._guarded(crisp_alpha(hole, grid, self._window))
         return background_layers(self._target.photo, fill, alpha, self.people, grid)
 
     def cut(self, painting: Painting) -> list[Layer]:
@@ -110,8 +113,8 @@ class Cutter:
         tucked |= grown(new & self._taken_off, TUCK) & self._rims & (kept | self._target.others)
         alpha = steepened(painting.outline(new, grid), SOFTENED)
         alpha *= grid.carry(grown(new, OVERHANG), window, extend=True)
-        alpha = cv2.max(alpha, crisp_alpha(tucked | (grown(tucked, 3) & new), grid, window))
-        alpha *= self._free
+        under = crisp_alpha(tucked | (grown(tucked, 3) & new), grid, window)
+        alpha = self._guarded(cv2.max(alpha, under))
         # The layers share one painting, so hard borders between them show no seam.
         kinds = LAYER_OF_LABEL.take(self._layout)
         owner = grid.carry(
@@ -124,6 +127,23 @@ class Cutter:
             if present[number]
         )
         return [layer for layer in layers if layer]
+
+    def _guarded(self, alpha: np.ndarray) -> np.ndarray:
+        """`alpha` where it is free. The face ends in steps that a dark collar would show."""
+        alpha, (area, eased) = alpha * self._free, self._chin
+        alpha[area] = alpha[area] * eased
+        return alpha
+
+    @cached_property
+    def _chin(self) -> tuple[Area, np.ndarray]:
+        """At full size: the area of the face, and from 0 to 1 how far each pixel is clear of it."""
+        grid, window = self._target.window, self._window
+        face = self.kept & (self._target.labels == Label.FACE)
+        if not face.any():
+            return np.s_[:0, :0], np.ones(1)
+        area = window.area_under(grid.part(area_around(face, 2 * STRANDS)))
+        near = softened(~self._free[area], CHIN * max(window.scale / grid.scale, 1))
+        return area, np.interp(near, (0.25, 0.55), (1, 0))
 
     def shadow(self, strength: float, real: np.ndarray) -> Layer | None:
         """`strength` runs from 0 to 1. The mask `real` came with its own shadows."""

@@ -32,6 +32,7 @@ from wearwhere.plugins.appearance_transfer.skin import (
     roundness,
     seam_gain,
     skin_tone,
+    unbleached,
     upper_tone,
 )
 
@@ -89,7 +90,7 @@ class _Painter:
         self._labels, self._moved = labels, moved
         self._kept, self._skin = target.kept_in(labels, moved), among(labels, ALL_SKIN)
         self._new = (labels > 0) & ~self._kept
-        self._tones = skin_tone(source), skin_tone(target)
+        self._tones = skin_tone(source), unbleached(skin_tone(target))
         # Legs and arms each have one tone, or it would change at every joint.
         self._halves = [skin_tone(source, own) for own in (ALL_SKIN - {Label.LEGS}, {Label.LEGS})]
         self._upper = upper_tone(source, target)

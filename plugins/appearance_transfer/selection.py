@@ -153,6 +153,9 @@ def _divided(
     belt = skeleton.level(points_of(labels == Label.BELT))
     if garments == {Label.DRESS} and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # a waist
         level = float(np.median(belt))
+    chest = figure.raster.parts == Part.CHEST
+    if garments == {Label.DRESS} and (long & chest).sum() < LEAST_AREA * figure.metre**2:
+        level = -1  # all that shows is a skirt, however high its waist
     points = points_of(long)
     aside = skeleton.spine.coordinates(points)[1] / skeleton.spine.length
     below = skeleton.level(points) > level - SAG * np.minimum(aside**2, 0.15)

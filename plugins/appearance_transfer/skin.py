@@ -14,6 +14,7 @@ RIM = np.array([0.8, 0.72, 0.7], np.float32)  # what is left of each channel whe
 MOST_GLARE, MOST_SHADE, MOST_TINT, MOST_DETAIL = 0.2, 0.5, 0.05, 0.06  # as log gains
 SKIN_HUES, SKIN_SHADES, MOSTLY = 0.13, 0.35, 0.5  # log ratios within a foot; a share of a shoe
 ARM_LIGHT, PALEST = 0.2, 235  # a log gain; the level that it stops at
+BLEACHED, SHADED = (180, 230), np.array([0.93, 0.85, 0.8])  # levels; gains
 LIMB_RADIUS = 0.04  # metres
 SEAM = 0.016  # metres to each side of where new skin meets old, that may be redrawn
 SEAM_REACH = 0.1  # metres over which a step in tone fades away
@@ -30,12 +31,19 @@ def skin_tone(
     return typical_colour(picked(figure.pixels, skin)) * FACE_TO_LIMB**on_face
 
 
+def unbleached(tone: np.ndarray | None) -> np.ndarray | None:
+    """A face in full sun has clipped. Limbs in that colour, all over, would be a plaster cast's."""
+    if tone is None or tone[0] < 1.02 * tone[2]:
+        return tone
+    return tone * SHADED ** np.interp(LUMA @ tone, BLEACHED, (0, 1))
+
+
 def upper_tone(source: Figure, target: Figure) -> np.ndarray | None:
     """The target's tone (3,) for the skin that the source's clothes bare above the waist.
 
     Arms are out of the shade of hair and brows, and most often lighter than a face or legs.
     """
-    tone = skin_tone(target)
+    tone = unbleached(skin_tone(target))
     bare = source.labels == Label.SKIN
     if tone is None or not bare.any():
         return tone

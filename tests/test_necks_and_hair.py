@@ -1,0 +1,46 @@
+"""Where new clothes meet the face and the hair, on mannequins."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from tests.mannequins import COLUMNS, ROWS, finished, mannequin, wearing
+from wearwhere.core.imaging import Photo, grown
+from wearwhere.hooks.labels import ALL_SKIN, Label, among
+
+BLACK, WHITE, SKIN = (10, 10, 10), (245, 245, 245), (225, 180, 160)
+
+
+def test_a_dark_collar_meets_the_chin_in_a_soft_edge(host):
+    context = host.context()
+    figure = mannequin(context)
+    face, neck = (figure.labels == label for label in (Label.FACE, Label.SKIN))
+    target = wearing(wearing(figure, face, Label.FACE, SKIN), neck, Label.SKIN, SKIN)
+    source = wearing(figure, neck | (figure.labels == Label.TOP), Label.TOP, BLACK)
+    result = finished(context, source, target)
+    assert np.array_equal(result[face], target.pixels[face])
+    rim = result[grown(face, 1) & ~face & grown(neck | face, -4), 0]
+    assert 40 < np.median(rim) < 200
+
+
+def test_a_white_top_leaves_no_glow_in_the_ends_of_dark_hair(host):
+    context = host.context()
+    figure = mannequin(context)
+    top = figure.labels == Label.TOP
+    hair = (ROWS > 70) & (ROWS < 200) & (np.abs(COLUMNS - 176) < 14) & (figure.labels != Label.FACE)
+    ends = hair & (ROWS > 193)
+    target = wearing(wearing(figure, top, Label.TOP, WHITE), hair, Label.HAIR, (70, 50, 40))
+    target = wearing(target, ends, Label.HAIR, (125, 110, 102))
+    result = finished(context, wearing(figure, top, Label.TOP, BLACK), target)
+    assert result[grown(ends, -2), 1].mean() < 90
+
+
+def test_legs_are_not_as_white_as_a_face_in_full_sun(host):
+    context = host.context()
+    figure, source = mannequin(context), mannequin(context, legs=Label.LEGS)
+    pixels = figure.pixels.copy()
+    pixels[among(figure.labels, ALL_SKIN | {Label.FACE})] = 255, 246, 238
+    result = finished(context, source, replace(figure, photo=Photo(pixels)))
+    shins = grown(source.labels == Label.LEGS, -4) & (ROWS > 400)
+    assert np.median(cv2.cvtColor(result, cv2.COLOR_RGB2HSV)[shins, 1]) > 35
