@@ -111,20 +111,33 @@ def select(
     moved = {label for part in moving for label in LABELS[part]}
     if "bottom" in moving:
         moved |= {Label.BELT}
-    if not corrected[0]:
-        source = with_shaded_legs(source if "accessories" in moving else with_trimmings(source))
-    if "top" in moving and "bottom" in moving:
+    whole = "top" in moving and "bottom" in moving
+    if whole:
         moved |= {Label.DRESS}
     else:
         target = _divided(target)
+    unknown_below = "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA
+
+    def giver(figure: Figure) -> Figure:
+        if not corrected[0]:
+            figure = with_shaded_legs(figure if "accessories" in moving else with_trimmings(figure))
+        if whole or Label.DRESS not in figure.labels:
+            return figure
         # A dress has cloth enough to reach the target's trousers, which need then not be invented.
-        source = _divided(source, level=_waistband(target) if "top" in moving else WAIST)
-    if "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA:
-        # With nothing known to be under it, a long garment's lower part stays, to cover the legs.
-        target = _divided(target, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
-    if "accessories" not in moving:
-        target = with_straps(without_trinkets(target, corrected[1]), corrected[1])
-    return moving, frozenset(moved), source, with_hem_shadows(target, frozenset(moved))
+        return _divided(figure, level=_waistband(target) if "top" in moving else WAIST)
+
+    def wearer(figure: Figure) -> Figure:
+        if unknown_below:  # a long garment's lower part stays, to cover the legs
+            figure = _divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
+        if "accessories" not in moving:
+            figure = with_straps(without_trinkets(figure, corrected[1]), corrected[1])
+        return with_hem_shadows(figure, frozenset(moved))
+
+    return (
+        moving,
+        frozenset(moved),
+        *context.together(lambda: giver(source), lambda: wearer(target)),
+    )
 
 
 def _expanded(part: str) -> tuple[str, ...]:
