@@ -76,9 +76,9 @@ def dressed(context, source, target, moved=OUTFIT):
     return context.call("warp_layout", **inputs, moved=frozenset(moved), cut="source").index
 
 
-def finished(context, source, target, moved=OUTFIT):
+def finished(context, source, target, moved=OUTFIT, face=None):
     """The picture after every stage."""
-    layers = dress(context, source, target, frozenset(moved), "source", 0.5, None).layers
+    layers = dress(context, source, target, frozenset(moved), "source", 0.5, face).layers
     return Edit(target.photo, layers, {}, []).image
 
 

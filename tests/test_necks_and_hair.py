@@ -8,6 +8,7 @@ import numpy as np
 from tests.mannequins import COLUMNS, ROWS, finished, mannequin, wearing
 from wearwhere.core.imaging import Photo, grown
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
+from wearwhere.hooks.people import Face
 
 BLACK, WHITE, SKIN = (10, 10, 10), (245, 245, 245), (225, 180, 160)
 
@@ -18,10 +19,11 @@ def test_a_dark_collar_meets_the_chin_in_a_soft_edge(host):
     face, neck = (figure.labels == label for label in (Label.FACE, Label.SKIN))
     target = wearing(wearing(figure, face, Label.FACE, SKIN), neck, Label.SKIN, SKIN)
     source = wearing(figure, neck | (figure.labels == Label.TOP), Label.TOP, BLACK)
-    result = finished(context, source, target)
+    hull = np.array([[185, 70], [215, 70], [212, 111], [200, 117], [188, 111]], np.float32)
+    result = finished(context, source, target, face=Face(hull))
     assert np.array_equal(result[face], target.pixels[face])
-    rim = result[grown(face, 1) & ~face & grown(neck | face, -4), 0]
-    assert 40 < np.median(rim) < 200
+    jaw = result[112:122, 190:198, 0]
+    assert ((jaw > 40) & (jaw < 200)).any(axis=0).all()
 
 
 def test_a_white_top_leaves_no_glow_in_the_ends_of_dark_hair(host):
@@ -44,3 +46,16 @@ def test_legs_are_not_as_white_as_a_face_in_full_sun(host):
     result = finished(context, source, replace(figure, photo=Photo(pixels)))
     shins = grown(source.labels == Label.LEGS, -4) & (ROWS > 400)
     assert np.median(cv2.cvtColor(result, cv2.COLOR_RGB2HSV)[shins, 1]) > 35
+
+
+def test_the_old_neckline_leaves_no_line_across_a_new_collar(host):
+    context = host.context()
+    figure = mannequin(context)
+    face, top = (figure.labels == label for label in (Label.FACE, Label.TOP))
+    throat = (figure.labels == Label.SKIN) | (top & (ROWS < 140) & (np.abs(COLUMNS - 200) < 9))
+    hair = (ROWS > 70) & (ROWS < 170) & (np.abs(np.abs(COLUMNS - 200) - 17) < 10) & ~face
+    target = wearing(wearing(figure, top, Label.TOP, BLACK), throat, Label.SKIN, (120, 80, 60))
+    target = wearing(target, grown(throat, 5) & top & ~throat, Label.TOP, (120, 80, 60))  # missed
+    target = wearing(target, hair, Label.HAIR, (70, 50, 40))
+    result = finished(context, wearing(figure, top | throat, Label.TOP, WHITE), target)
+    assert result[136:148, 198:203].min() > 150

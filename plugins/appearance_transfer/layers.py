@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     Window,
     area_around,
     crisp_alpha,
+    distance_to,
     grown,
     opened,
     softened,
@@ -74,6 +75,7 @@ class Cutter:
         new = opened(layout > 0, 1) & ~self.kept
         self._removed = (target.labels > 0) & ~self.kept
         self._taken_off = among(target.labels, moved) & ~self.kept
+        self._covered = self._removed & ~self._taken_off
         self.new = without_specks(new, (SPECK * target.metre) ** 2) | (new & self._removed)
 
     @cached_property
@@ -93,11 +95,10 @@ class Cutter:
     def _rims(self) -> np.ndarray:
         """Around where a kept thing or a neighbour met the old clothes, but for seams of skin."""
         kept, skin = self.kept, among(self._layout, ALL_SKIN)
-        covered = self._removed & ~self._taken_off
         seams = grown(self.new & skin, TUCK + 1) & grown(kept & skin, STRANDS)
         front = without_specks(kept | self._target.others, (1.5 * SPECK * self._target.metre) ** 2)
         beside = grown(front, STRANDS) & grown(self._taken_off, TUCK)
-        return beside & ~seams & ~grown(covered, 2)
+        return beside & ~seams & ~grown(self._covered, 2)
 
     def backdrop(self, fill: Painting) -> list[Layer]:
         grid = self._target.window
@@ -172,7 +173,11 @@ class Cutter:
         labels = Labels(index, target.window)
         alpha = context.call("matte", photo=target.photo, labels=labels, window=window)
         colours = unfringed(target.photo.pixels[window.slices], alpha, target.fit.pixels_per_metre)
-        shows = target.window.carry(grown(self._rims, 1), window)
+        # The edge of a neck that is now covered would be a line across the collar.
+        rims, stays = grown(self._rims, 1), (self.kept | target.others)[around]
+        rims[around] &= distance_to(stays) < distance_to(self._covered[around]) - 1
+        rims[around] |= self._rims[around] & stays
+        shows = target.window.carry(rims, window)
         if self.kept[target.labels == Label.HAIR].any():
             colours, changed = despilled(colours, window, target, self._taken_off)
             shows = shows | changed & target.window.carry(self.kept, window)
