@@ -17,7 +17,7 @@ from tests.mannequins import (
 from wearwhere.core.imaging import grown, read_photo
 from wearwhere.hooks.choice import choose
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import LIMB_OF_PART, Label, Limb, Part, among
+from wearwhere.hooks.labels import ARM_PARTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending.clothes import with_whole_bags
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
@@ -249,3 +249,14 @@ def test_a_forearm_that_shows_no_skin_beside_a_bare_one_is_behind_the_trunk(host
     for target, in_front in ((sleeved, True), (relabelled(sleeved, right, Label.SKIN), False)):
         order = [piece.section for piece in warped(context, figure, target).pieces]
         assert (order.index(Section.LEFT_FOREARM) > order.index(Section.TRUNK)) == in_front
+
+
+def test_skin_beside_the_source_s_elbow_makes_no_lump_on_the_new_arm(host):
+    context = host.context()
+    figure = mannequin(context)
+    arms = among(figure.parts, ARM_PARTS) & (figure.labels == Label.TOP) & (ROWS > 170)
+    x, y = figure.project(figure.fit.joints[Part.LEFT_FOREARM.joint])
+    other_arm = (np.abs(ROWS - y - 15) < 15) & (np.abs(COLUMNS - x - 16) < 16)
+    source = relabelled(figure, arms | other_arm, Label.SKIN)
+    skin = dressed(context, source, figure) == Label.SKIN
+    assert not skin[other_arm & ~grown(arms, 9)].any()

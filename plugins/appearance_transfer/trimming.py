@@ -13,8 +13,9 @@ from wearwhere.plugins.appearance_transfer.fields import read_at
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
 
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
-SHOULDER, SLOPE = 0.04, 0.1  # metres down the arm; along a hem
+PLUMP = 0.018  # and a bare arm
 GUESSED = 0.012  # and what was hidden, which has no outline of its own
+SHOULDER, WRIST, SLOPE = 0.04, 0.04, 0.1  # metres down the arm; from a hand; along a hem
 
 
 def bare_below_hem(leg: Piece, trunk: Piece, metre: float) -> Piece:
@@ -50,9 +51,12 @@ def trimmed(piece: Piece, target: Pattern, continuous: bool) -> Piece:
     limb, skeleton, metre = LIMB_OF_SECTION[piece.section], target.skeleton, target.figure.metre
     grid = area_grid(piece.area)
     gap = skeleton.bones[piece.section].gap(grid)
+    hand = piece.labels == Label.HANDS
     kept = gap < WIDEST[limb in LEGS] * metre
     kept &= (gap < GUESSED * metre) | closed(piece.shown, 0.05 * metre)
-    kept |= piece.labels == Label.HANDS
+    if limb in ARMS:  # skin further off is the other arm's
+        kept &= (gap < PLUMP * metre) | (piece.labels != Label.SKIN) | grown(hand, WRIST * metre)
+    kept |= hand
     if limb in ARMS and piece.section == limb[0]:  # a bare shoulder is the target's own shape
         along = skeleton.bones[piece.section].coordinates(grid)[0]
         outside = ~target.figure.raster.mask[piece.area] & (along < SHOULDER * metre)
