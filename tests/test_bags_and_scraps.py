@@ -157,3 +157,31 @@ def test_an_armhole_seen_from_the_side_is_no_hole_in_the_chest(host, data):
     source, target = (data / f"street/photos/{number}.jpg" for number in ("1432", "0642"))
     chest = host.run("transfer", source=source, target=target).image[172:205, 198:222]
     assert np.percentile(chest[..., 1], 75) < 90  # the dress is red and black
+
+
+def test_a_source_s_bag_that_is_left_behind_takes_no_leg_with_it(context, figure):
+    bag = box(370, 450, 205, 300)
+    layout = relabelled(figure, bag, Label.BAG).labels
+    moved, warp = frozenset(OUTFIT | {Label.BAG}), warped(context, figure, figure)
+    layout = with_clean_lines(layout, figure, moved, warp)
+    assert (layout[bag & grown(figure.labels > 0, -3)] == Label.BOTTOM).all()
+
+
+def test_an_old_coat_leaves_no_hole_in_a_skirt_that_stays(context, figure):
+    skirted, hole = (
+        relabelled(figure, box(270, 400, 150, 250), Label.SKIRT),
+        box(320, 334, 193, 207),
+    )
+    target, moved = relabelled(skirted, box(270, 350, 170, 230), Label.TOP), frozenset({Label.TOP})
+    warp = warped(context, figure, target, moved)
+    layout = with_clean_lines(relabelled(skirted, hole, 0).labels, target, moved, warp)
+    assert (layout[hole] == Label.SKIRT).all()
+
+
+def test_shoes_stand_where_a_hem_that_hid_the_feet_met_the_ground(context, figure):
+    ground = round(figure.project(figure.fit.joints[Part.LEFT_FOOT.joint])[1]) + 8
+    target = relabelled(
+        relabelled(figure, ground <= ROWS, 0), box(270, ground, 130, 270), Label.SKIRT
+    )
+    layout = dressed(context, mannequin(context, stride=0.08), target)
+    assert abs(np.nonzero(layout == Label.SHOES)[0].max() - ground) < 5

@@ -258,5 +258,7 @@ def test_skin_beside_the_source_s_elbow_makes_no_lump_on_the_new_arm(host):
     x, y = figure.project(figure.fit.joints[Part.LEFT_FOREARM.joint])
     other_arm = (np.abs(ROWS - y - 15) < 15) & (np.abs(COLUMNS - x - 16) < 16)
     source = relabelled(figure, arms | other_arm, Label.SKIN)
-    skin = dressed(context, source, figure) == Label.SKIN
+    skin = np.zeros_like(arms)
+    for piece in warped(context, source, figure).pieces:
+        skin[piece.area] |= (piece.labels == Label.SKIN) & (piece.section != Section.TRUNK)
     assert not skin[other_arm & ~grown(arms, 9)].any()

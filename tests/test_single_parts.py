@@ -138,3 +138,15 @@ def test_a_high_waisted_skirt_that_is_taken_for_a_dress_does_not_come_with_the_t
     source = relabelled(figure, skirt, Label.DRESS)
     theirs = select(context, ("top",), source, figure, (False, False))[2]
     assert (theirs.labels[skirt] == Label.SKIRT).mean() > 0.97
+
+
+def test_an_instep_that_was_in_a_stocking_joins_the_leg_to_its_shoe(host):
+    context = host.context()
+    figure = mannequin(context)
+    shoes = figure.labels == Label.SHOES
+    instep = shoes & (np.nonzero(shoes)[0].max() - 12 > ROWS)
+    target = relabelled(figure, instep, Label.BOTTOM)
+    layout = dressed(
+        context, mannequin(context, legs=Label.LEGS, stride=0.08), target, {Label.BOTTOM}
+    )
+    assert (layout[grown(instep, -5)] == Label.LEGS).mean() > 0.9

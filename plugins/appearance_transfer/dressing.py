@@ -66,9 +66,8 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         if not moved & LOWER and (tops := among(new, SLEEVED)).any():
             inner = tops & (RANK.take(new) == RANK.take(new[tops]).min())
             np.copyto(worn, spread_nearest(new, inner), where=_above_waistband(pattern, area))
-        shows = (
-            among(theirs, ALL_SKIN) | (worn == 0) | (pattern.skeleton.level(area_grid(area)) < -0.9)
-        )
+        shows = among(theirs, ALL_SKIN) & (piece.shown | bool(moved & SLEEVED))
+        shows |= (worn == 0) | (pattern.skeleton.level(area_grid(area)) < -0.9)
         dressed = np.where(uncovered, np.where(shows, np.uint8(Label.SKIN), worn), dressed)
     elif section in LIMB_OF_SECTION:
         dressed[uncovered] = Label.LEGS if section >= Section.LEFT_THIGH else Label.SKIN

@@ -7,7 +7,7 @@ import numpy as np
 
 from wearwhere.core.imaging import area_around, area_grid, grown, points_of
 from wearwhere.hooks.figures import Section
-from wearwhere.hooks.labels import Label, among
+from wearwhere.hooks.labels import GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import FEET, LEGS, SHINS, Bone
 from wearwhere.plugins.appearance_transfer.fields import (
     Map,
@@ -181,7 +181,7 @@ def _alone(
     (other, flip), metre = way, target.figure.metre
     shin, their_shin = target.skeleton.bones[SHINS[side]], source.skeleton.bones[SHINS[other]]
     to_source = leg = bone_map(shin, their_shin, zoom, flip * zoom)
-    if ours and theirs:
+    if theirs and (ours := ours or _under_hem(target, shin, theirs)):
         mirror = np.diag([1, flip])
         unlike = mirror @ theirs.spread @ mirror @ np.linalg.inv(ours.spread)
         squeeze = mirror @ np.diag(np.sqrt(np.diag(unlike).clip(0)).clip(*SQUEEZE))
@@ -209,6 +209,16 @@ def _alone(
     misses = np.linalg.norm(to_source(grid) - collar, axis=2)
     landed = grid[misses == misses.min()][0] if misses.size and misses.min() < 4 * zoom else None
     return Foot(FEET[other], to_source, landed)
+
+
+def _under_hem(target: Pattern, shin: Bone, like: _Shape) -> _Shape | None:
+    """A foot that a hem hides stands where that meets the ground."""
+    figure = target.figure
+    along, across = shin.coordinates(points_of(among(figure.labels, GARMENTS | {Label.SHOES})))
+    below = (along[np.abs(across) < ANKLE * figure.metre] - shin.length) / figure.metre
+    if not len(below) or below.max() < 0 or figure.unseen[shin.area(4, figure.labels.shape)].any():
+        return None
+    return like._replace(sole=float(below.max()), ankle=0)
 
 
 def into_shoe(to_source: Map, foot: Foot, source: Pattern, donor: Section, shin: Bone) -> Map:

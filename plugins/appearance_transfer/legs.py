@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown
-from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.core.imaging import area_grid, grown, touching
+from wearwhere.hooks.labels import FOOT_PARTS, GARMENTS, Label, among
 from wearwhere.plugins.appearance_transfer.bones import LEGS
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
@@ -34,4 +34,8 @@ def with_whole_legs(layout: np.ndarray, target: Pattern, moved: frozenset[Label]
         if empty.any():
             wanted = grown(empty, JOIN * metre) & (gap < -PADDING * metre) & replaced[area]
             labels[wanted & (labels == 0)] = Label.LEGS
+    if Label.SHOES not in moved:  # an instep that was in a stocking
+        feet = grown(among(figure.raster.parts, FOOT_PARTS), ASIDE * metre)
+        instep = feet & (figure.labels == Label.BOTTOM) & replaced & (layout == 0)
+        layout[touching(instep, grown(layout == Label.LEGS, 2))] = Label.LEGS
     return layout

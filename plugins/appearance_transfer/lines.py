@@ -45,10 +45,12 @@ def _without_tears(layout: np.ndarray, target: Figure, moved: frozenset[Label]) 
         alone = (cloth[area] | (labels == 0))[ring].all() and cloth[area][ring].mean() > 0.5
         if alone and not own_hand and Label.LEGS not in labels[patch]:
             labels[:] = spread_into(labels, cloth[area], patch)
-    cloth = among(layout, GARMENTS & moved)
     for area, hole in regions_of((layout == 0) & ~target.unseen, 2, (HOLE * target.metre) ** 2):
-        if cloth[area][grown(hole, 1) & ~hole].mean() > 0.9:
-            layout[area] = spread_into(layout[area], cloth[area], hole)
+        # Where the old clothes were, it is as much a tear in cloth that stays.
+        worn = among(target.labels[area][hole], moved).mean() > 0.5
+        cloth = among(layout[area], GARMENTS if worn else GARMENTS & moved)
+        if cloth[grown(hole, 1) & ~hole].mean() > 0.9:
+            layout[area] = spread_into(layout[area], cloth, hole)
     return layout
 
 

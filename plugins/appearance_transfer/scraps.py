@@ -72,7 +72,7 @@ def _without_loose_bags(layout: np.ndarray, target: Figure) -> np.ndarray:
     bags, parts = layout == Label.BAG, target.raster.parts
     holders = grown((parts > 0) & ~on_legs(parts), GAP / 2 * target.metre)
     loose = bags & ~touching(bags, holders)
-    beneath = spread_nearest(layout, ~loose) * (parts > 0)
+    beneath = spread_nearest(layout, ~loose & (layout > 0)) * (parts > 0)
     return np.where(loose, beneath, layout)
 
 
