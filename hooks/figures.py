@@ -136,6 +136,7 @@ class Section(Index):
     LEFT_FOOT = 11
     RIGHT_FOOT = 12
     LEGS = 13  # in a warp: the six before, where they move as one
+    BAG = 14  # in a warp, once for each that moves
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.mending import mended
 from wearwhere.hooks.mending.body import without_loose_locks
 from wearwhere.hooks.palette import LABEL_COLOURS
+from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.lines import with_clean_lines
 from wearwhere.plugins.appearance_transfer.straps import with_straps
 
@@ -185,3 +186,27 @@ def test_shoes_stand_where_a_hem_that_hid_the_feet_met_the_ground(context, figur
     )
     layout = dressed(context, mannequin(context, stride=0.08), target)
     assert abs(np.nonzero(layout == Label.SHOES)[0].max() - ground) < 5
+
+
+def with_handbag(figure):
+    y, x = np.argwhere((figure.labels == Label.HANDS) & (COLUMNS > 200)).mean(axis=0)
+    return relabelled(figure, box(y + 10, y + 70, x - 25, x + 25), Label.BAG)
+
+
+def test_a_bag_goes_from_hand_to_hand(context, figure):
+    target = mannequin(
+        context, moves={Joint.LEFT_ELBOW: (0.3, 0.24), Joint.LEFT_WRIST: (0.42, 0.46)}
+    )
+    source = with_handbag(figure)
+    layout = dressed(context, source, target, {Label.BAG})
+    hand = np.argwhere((target.labels == Label.HANDS) & (COLUMNS > 200)).mean(axis=0)
+    assert np.abs(np.argwhere(layout == Label.BAG).mean(axis=0) - hand - (38, 0)).max() < 14
+    assert (layout == Label.BAG).sum() > 0.75 * (source.labels == Label.BAG).sum()
+
+
+def test_a_bag_for_which_there_is_no_hand_is_left_out_with_a_warning(context, figure):
+    target = relabelled(figure, figure.labels == Label.HANDS, Label.TOP)
+    moved = OUTFIT | {Label.BAG}
+    assert Label.BAG not in dressed(context, with_handbag(figure), target, moved)
+    finished(context, with_handbag(figure), target, moved)
+    assert any("no hand free" in warning for warning in context.trace.warnings)

@@ -150,3 +150,17 @@ def test_an_instep_that_was_in_a_stocking_joins_the_leg_to_its_shoe(host):
         context, mannequin(context, legs=Label.LEGS, stride=0.08), target, {Label.BOTTOM}
     )
     assert (layout[grown(instep, -5)] == Label.LEGS).mean() > 0.9
+
+
+def test_a_bag_is_not_taken_off_for_a_scarf(host, figure):
+    source = relabelled(figure, (abs(ROWS - 140) < 15) & (abs(COLUMNS - 200) < 25), Label.SCARF)
+    moved = select(host.context(), ("accessories",), source, figure, (False, False))[1]
+    assert moved == {Label.SCARF}
+
+
+def test_the_bodice_of_a_strapless_dress_stays_when_the_bottom_is_changed(host, figure):
+    trunk = among(figure.labels, (Label.TOP, Label.BOTTOM)) & ~among(figure.parts, ARM_PARTS)
+    bared = relabelled(figure, figure.labels == Label.TOP, Label.SKIN)
+    target = relabelled(bared, trunk & (ROWS > 178), Label.DRESS)
+    ours = select(host.context(), ("bottom",), figure, target, (False, False))[3]
+    assert (ours.labels[180:225, 200] == Label.TOP).all()

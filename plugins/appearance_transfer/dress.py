@@ -68,6 +68,9 @@ def dress(
     lost = (target.labels == Label.BAG) & (index == 0) & (Label.BAG not in moved)
     if lost.sum() > (LEAST_BAG * target.metre) ** 2:
         context.warn(f"{target.photo.name}: the old clothes hid what held a bag, so it is left out")
+    carried = (source.labels == Label.BAG).sum() > (LEAST_BAG * source.metre) ** 2
+    if carried and Label.BAG in moved and Label.BAG not in index:
+        context.warn(f"{target.photo.name}: this person has no hand free for the source's bag")
     window = Window.over(intersect_boxes(target.window.box, target.photo.box))
     cutter = Cutter(target, index, moved, window, None if moved & ON_HEAD else face)
 

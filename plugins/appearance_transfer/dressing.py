@@ -23,14 +23,14 @@ from wearwhere.hooks.labels import (
     Part,
     among,
 )
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, FOREARMS, SHINS, Bone
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, FOREARMS, SHINS, WAIST, Bone
 from wearwhere.plugins.appearance_transfer.hands import lent_hand
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import LOWER
 
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 WRIST, SHAFT = 0.026, 0.03  # metres from the middle of each
-LOW_WAIST = -0.12  # a level
+LOW_WAIST, MIDRIFF = -0.12, 0.22  # a level; levels from the waist
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick
 STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clothes; a share
 
@@ -38,6 +38,8 @@ STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clot
 def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np.ndarray:
     """The labels over `piece.area`, for the target's `pattern` and the source's warped `piece`."""
     figure, section, area = pattern.figure, piece.section, piece.area
+    if section == Section.BAG:
+        return piece.labels
     old, own = figure.labels[area], pattern.sections[area] == section
     replaced = among(old, moved - ALL_SKIN)
     bare = own & among(old, BARE) & (section not in FEET)
@@ -66,8 +68,14 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         if not moved & LOWER and (tops := among(new, SLEEVED)).any():
             inner = tops & (RANK.take(new) == RANK.take(new[tops]).min())
             np.copyto(worn, spread_nearest(new, inner), where=_above_waistband(pattern, area))
-        shows = among(theirs, ALL_SKIN) & (piece.shown | bool(moved & SLEEVED))
-        shows |= (worn == 0) | (pattern.skeleton.level(area_grid(area)) < -0.9)
+        level = pattern.skeleton.level(area_grid(area))
+        shows = among(theirs, ALL_SKIN) | (worn == 0) | (level < -0.9)
+        if not moved & SLEEVED and (lower := among(new, LOWER)).any():
+            guessed = ~piece.shown & (
+                np.abs(level - WAIST) < MIDRIFF
+            )  # nor is a midriff that a hand hid
+            shows &= ~guessed
+            np.copyto(worn, spread_nearest(new, lower), where=guessed)
         dressed = np.where(uncovered, np.where(shows, np.uint8(Label.SKIN), worn), dressed)
     elif section in LIMB_OF_SECTION:
         dressed[uncovered] = Label.LEGS if section >= Section.LEFT_THIGH else Label.SKIN

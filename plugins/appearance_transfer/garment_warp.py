@@ -51,7 +51,8 @@ def warp_garments(
         return trimmed(piece, ours, route.continuous) if route.section in LIMB_OF_SECTION else piece
 
     found = routes(theirs, ours, correspondence, moved)
-    warped = {piece.section: piece for piece in context.each(follow, found)}
+    pieces = context.each(follow, found)
+    warped = {piece.section: piece for piece in pieces}
     if Section.LEFT_THIGH in warped:
         for section in (*LEGS[0], *LEGS[1]):
             warped[section] = bare_below_hem(warped[section], warped[Section.TRUNK], target.metre)
@@ -62,7 +63,10 @@ def warp_garments(
         warped[Section.TRUNK] = other_side(warped[Section.TRUNK], target)
     order = ours.skeleton.order.copy()
     order.insert(order.index(Section.TRUNK), Section.LEGS)
-    return Warp(tuple(warped[section] for section in order if section in warped))
+    ordered = [warped[section] for section in order if section in warped]
+    over = next(n for n, piece in enumerate(ordered, 1) if piece.section == Section.TRUNK)
+    ordered[over:over] = [piece for piece in pieces if piece.section == Section.BAG]
+    return Warp(tuple(ordered))
 
 
 def _carried(
@@ -77,7 +81,7 @@ def _carried(
     metre = target.figure.metre
     area = _landing_area(piece, to_source, target, section)
     field = coarsely(to_source, area_grid(area))
-    if section not in (Section.HEAD, Section.LEGS, *FEET):  # those keep their shape
+    if section not in (Section.HEAD, Section.LEGS, Section.BAG, *FEET):  # those keep their shape
         worn = read_at(piece.labels, within_area(field, piece.area))
         region = worn > 0
         own = outline[area] & among(target.sections[area], LIMB_OF_SECTION.get(section, [section]))
@@ -92,7 +96,7 @@ def _carried(
     at = within_area(field, piece.area)
     labels = read_at(piece.labels, at)
     # A scrap cut off from the rest was never this section's.
-    if section not in (Section.HEAD, Section.LEGS):
+    if section not in (Section.HEAD, Section.LEGS, Section.BAG):
         labels *= without_specks(labels > 0, 0.08 * np.count_nonzero(labels))
     shown = read_at(piece.shown, at) & (labels > 0)
     return Piece(section, area, labels, shown, source.window.to_photo(field))

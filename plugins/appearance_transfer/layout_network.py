@@ -59,6 +59,8 @@ def warp_layout(
         turned, given = (chosen == kind) & (kinds != kind), (kinds == kind) & (donors > 0)
         if turned.any() and given.any():
             nearest, distance = nearest_in(given)
+            # Clothes that stay do not grow into the open air.
+            turned &= (old > 0) | among(donors.take(nearest), moved | ALL_SKIN)
             turned &= distance < REACH * target.metre
             own[turned] = donors.take(nearest[turned])
     painted = (own > 0) & ~target.kept_in(index, moved)[area]

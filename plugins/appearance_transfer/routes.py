@@ -8,6 +8,7 @@ import numpy as np
 from wearwhere.core.imaging import area_around, area_grid, points_of, transform_points
 from wearwhere.hooks.figures import Correspondence, Piece, Section
 from wearwhere.hooks.labels import Label, among
+from wearwhere.plugins.appearance_transfer.bags import bag_maps
 from wearwhere.plugins.appearance_transfer.bones import (
     ARMS,
     BELOW_HIPS,
@@ -49,7 +50,7 @@ def routes(
     match: Correspondence,
     moved: frozenset[Label],
 ) -> list[Route]:
-    theirs, ours, lifted = source.skeleton, target.skeleton, lying_over(moved)
+    theirs, ours, lifted = source.skeleton, target.skeleton, lying_over(moved) | {Label.BAG}
     trunk = trunk_map(source, target, match, _zoom(source, target), moved)
     whole = _as_one(theirs, ours, trunk)
     pieces = source.pieces((Section.TRUNK, Section.HEAD, *ARMS[0], *ARMS[1]), lifted)
@@ -59,6 +60,8 @@ def routes(
     ]
     for side in (0, 1):
         found += _limb(source, target, pieces, trunk, side)
+    if Label.BAG in moved:
+        found += [Route(Section.BAG, *each) for each in bag_maps(source, target, whole or trunk)]
     if whole:
         found.append(Route(Section.LEGS, _both_legs(source, lifted), whole))
     elif any(_worn_on_legs(each, moved) for each in (source, target)):

@@ -40,7 +40,12 @@ LABELS = {
 }
 OUTFIT = ("top", "bottom", "shoes")
 LEAST_AREA = 0.002  # square metres: anything smaller is the parser's noise
-LEAST_SMALL_AREA = 0.0003  # for jewellery
+LEAST_ACCESSORY = {
+    Label.ACCESSORIES: 0.0003,
+    Label.BAG: 0.01,
+    Label.BELT: 0.002,
+    Label.SCARF: 0.002,
+}
 BARE_LEGS = 0.03  # square metres
 LOW_HEM = 0.08  # in trunk lengths below the hip joints
 AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
@@ -72,10 +77,14 @@ def select(
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
     named = [part for part in LABELS if part in wanted and (part != "outer" or "top" not in wanted)]
     areas, worn = _areas(source), _areas(target)
-    moving = []
+    moving, lacking = (
+        [],
+        {label for label, least in LEAST_ACCESSORY.items() if areas[label] < least},
+    )
     for part in named:
-        least = LEAST_SMALL_AREA if part == "accessories" else LEAST_AREA
-        shown = sum(areas[label] for label in LABELS[part]) > least
+        shown = sum(areas[label] for label in LABELS[part]) > LEAST_AREA
+        if part == "accessories":
+            shown = lacking != LABELS[part]
         if part == "bottom":
             # Bare legs or boots under a long coat are what goes with it.
             shown |= "top" in moving and areas[[Label.LEGS, Label.SHOES]].sum() > BARE_LEGS
@@ -109,6 +118,8 @@ def select(
         moving[moving.index("outer")] = "top"
 
     moved = {label for part in moving for label in LABELS[part]}
+    if not everything:  # a bag or a belt is taken off only for another
+        moved -= lacking - (LABELS["top"] if "top" in moving else set())
     if "bottom" in moving:
         moved |= {Label.BELT}
     whole = "top" in moving and "bottom" in moving
@@ -130,7 +141,8 @@ def select(
         if unknown_below:  # a long garment's lower part stays, to cover the legs
             figure = _divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
         if "accessories" not in moving:
-            figure = with_straps(without_trinkets(figure, corrected[1]), corrected[1])
+            figure = without_trinkets(figure, corrected[1])
+        figure = with_straps(figure, corrected[1])
         return with_hem_shadows(figure, frozenset(moved))
 
     return (
@@ -166,8 +178,8 @@ def _divided(
     belt = skeleton.level(points_of(labels == Label.BELT))
     if garments == {Label.DRESS} and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # a waist
         level = float(np.median(belt))
-    chest = figure.raster.parts == Part.CHEST
-    if garments == {Label.DRESS} and (long & chest).sum() < LEAST_AREA * figure.metre**2:
+    bust = labels[among(figure.raster.parts, (Part.CHEST, Part.MIDDLE_SPINE))]
+    if garments == {Label.DRESS} and (bust == Label.TOP).sum() > 3 * (bust == Label.DRESS).sum():
         level = -1  # all that shows is a skirt, however high its waist
     points = points_of(long)
     aside = skeleton.spine.coordinates(points)[1] / skeleton.spine.length
