@@ -164,6 +164,10 @@ class Skeleton:
             legs.reverse()
         arms = [section for pair in zip(*ARMS, strict=True) for section in pair]
         behind = [section for section in arms if not self._before_trunk(section)]
+        # An elbow before the trunk could not have its forearm behind it.
+        behind[:0] = [
+            up for up, low in ARMS if low in behind and up not in behind and self.crosses_trunk(up)
+        ]
         in_front = [section for section in arms if section not in behind]
         upper = [section for section in in_front if section in arms[:2]]
         lower = in_front[len(upper) :]

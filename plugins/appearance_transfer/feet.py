@@ -66,6 +66,8 @@ def feet_maps(source: Pattern, target: Pattern, zoom: float) -> list[Foot]:
     pair, feet = ([_shape(each, side) for side in (0, 1)] for each in (source, target))
     chosen = min(product(WAYS, WAYS), key=lambda ways: _unlikeness(pair, feet, ways, target))
     bare = Label.LEGS in _on_shins(target) and Label.BOTTOM not in _on_shins(source)
+    if not any(feet):
+        feet = [_under_hem(target, side, pair[way.side]) for side, way in enumerate(chosen)]
     placed = [
         _alone(source, target, side, way, pair[way.side], feet[side], zoom)
         for side, way in enumerate(chosen)
@@ -181,7 +183,7 @@ def _alone(
     (other, flip), metre = way, target.figure.metre
     shin, their_shin = target.skeleton.bones[SHINS[side]], source.skeleton.bones[SHINS[other]]
     to_source = leg = bone_map(shin, their_shin, zoom, flip * zoom)
-    if theirs and (ours := ours or _under_hem(target, shin, theirs)):
+    if ours and theirs:
         mirror = np.diag([1, flip])
         unlike = mirror @ theirs.spread @ mirror @ np.linalg.inv(ours.spread)
         squeeze = mirror @ np.diag(np.sqrt(np.diag(unlike).clip(0)).clip(*SQUEEZE))
@@ -211,14 +213,14 @@ def _alone(
     return Foot(FEET[other], to_source, landed)
 
 
-def _under_hem(target: Pattern, shin: Bone, like: _Shape) -> _Shape | None:
+def _under_hem(target: Pattern, side: int, like: _Shape | None) -> _Shape | None:
     """A foot that a hem hides stands where that meets the ground."""
-    figure = target.figure
+    figure, shin = target.figure, target.skeleton.bones[SHINS[side]]
     along, across = shin.coordinates(points_of(among(figure.labels, GARMENTS | {Label.SHOES})))
     below = (along[np.abs(across) < ANKLE * figure.metre] - shin.length) / figure.metre
     if not len(below) or below.max() < 0 or figure.unseen[shin.area(4, figure.labels.shape)].any():
         return None
-    return like._replace(sole=float(below.max()), ankle=0)
+    return like and like._replace(sole=float(below.max()), ankle=0)
 
 
 def into_shoe(to_source: Map, foot: Foot, source: Pattern, donor: Section, shin: Bone) -> Map:

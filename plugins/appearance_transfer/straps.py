@@ -24,7 +24,7 @@ from wearwhere.plugins.appearance_transfer.lookalikes import common_in
 LEAST_BAG, SHORTEST, BESIDE, WIDTH, SAG = 0.09, 0.12, 0.018, 0.011, 0.015
 ABOVE_JOINTS = 0.055  # metres from the shoulders' joints to their top
 LONGEST_HANDLE, AT_THE_TOP, LARGEST_SCRAP = 0.3, 0.03, 0.17  # metres
-MOST = 0.86  # a share of what is around a scrap, and a chance
+MOST, SURE = 0.86, 0.96  # a share of what is around a scrap; a chance
 STEPS, STARTS, ENDS = 24, 24, 64
 CLEAR, PLAIN = 7, 32  # levels by which it stands out: the least on average, and the most that count
 OLD_CLOTH = 0.3  # the share of the cloth beside it in a colour, from which that is no strap
@@ -80,7 +80,7 @@ def _is_scrap(bag: np.ndarray, figure: Figure, chance: np.ndarray) -> bool:
         bag.sum() < (LARGEST_SCRAP * figure.metre) ** 2
         and Label.HANDS not in around
         and among(around, GARMENTS).mean() > MOST
-        and np.percentile(chance[bag], 80) < MOST * 255
+        and np.percentile(chance[bag], 80) < SURE * 255
     )
 
 
