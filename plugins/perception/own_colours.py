@@ -7,6 +7,7 @@ from numba import njit
 BINS, BANDS = 10, 8  # of brightness and of two hues; from the top of the crop to its bottom
 AXES = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [2.5, 0, -2.5, 0.5], [-1.7, 3.4, -1.7, 0.5]], np.float32)
 UNSURE, RARE = 0.3, 0.002  # a chance that is not counted; a share below which all are alike
+FEW = 30  # pixels: a label with fewer at some height has little say there
 AROUND = ((0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))  # alone, each motif would go its own way
 
 
@@ -24,7 +25,7 @@ def weigh_by_colour(person: np.ndarray, labels: np.ndarray, pixels: np.ndarray) 
         counts = (_blur(BINS, 0.5) @ counts.reshape(BANDS * BINS**axis, BINS, -1)).reshape(
             counts.shape
         )
-    shares = counts / (counts.sum(axis=1, keepdims=True) + 1)
+    shares = counts / (counts.sum(axis=1, keepdims=True) + FEW)
     _sway(person, labels, cells, (shares + RARE) ** (1 / len(AROUND)))
 
 
