@@ -59,8 +59,8 @@ class _Way(NamedTuple):
 WAYS = [_Way(side, flip) for side in (0, 1) for flip in (1, -1)]
 
 
-def feet_maps(source: Pattern, target: Pattern, zoom: float) -> list[Foot]:
-    """For the target's left foot and their right."""
+def feet_maps(source: Pattern, target: Pattern, zoom: float, shod: bool) -> list[Foot]:
+    """For the target's left foot and their right. Only feet that are `shod` anew can step aside."""
     if together := _as_a_pair(source, target, zoom):
         return together
     pair, feet = ([_shape(each, side) for side in (0, 1)] for each in (source, target))
@@ -72,7 +72,7 @@ def feet_maps(source: Pattern, target: Pattern, zoom: float) -> list[Foot]:
         _alone(source, target, side, way, pair[way.side], feet[side], zoom)
         for side, way in enumerate(chosen)
     ]
-    return placed if bare else _apart(placed, source, target)
+    return _apart(placed, source, target) if shod and not bare else placed
 
 
 def _on_shins(pattern: Pattern) -> set[Label]:

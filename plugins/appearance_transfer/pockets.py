@@ -60,10 +60,8 @@ def _turn(pattern: Pattern, forearm: Section) -> np.ndarray | None:
 
 
 def _swung(figure: Figure, side: str, turn: np.ndarray) -> Figure:
-    fit, parts = (
-        figure.fit,
-        [Part[f"{side}_{name}"].joint for name in ("FOREARM", "HAND", "FINGERS")],
-    )
+    fit = figure.fit
+    parts = [Part[f"{side}_{name}"].joint for name in ("FOREARM", "HAND", "FINGERS")]
     elbow, wrist = fit.joints[parts[:2]]
     back = fit.joints[0, 2] + 1.1 * BEHIND - wrist[2]
 

@@ -66,7 +66,8 @@ def routes(
         found.append(Route(Section.LEGS, _both_legs(source, lifted), whole))
     elif any(_worn_on_legs(each, moved) for each in (source, target)):
         pieces = source.pieces((*LEGS[0], *LEGS[1], *FEET), lifted)
-        for side, foot in enumerate(feet_maps(source, target, _zoom(source, target))):
+        feet = feet_maps(source, target, _zoom(source, target), Label.SHOES in moved)
+        for side, foot in enumerate(feet):
             found.append(Route(FEET[side], pieces[foot.donor], foot.to_source))
             found += _limb(source, target, pieces, trunk, side, foot)
     return found

@@ -77,10 +77,8 @@ def select(
     wanted = [*LABELS] if everything else [p for part in parts for p in _expanded(part)]
     named = [part for part in LABELS if part in wanted and (part != "outer" or "top" not in wanted)]
     areas, worn = _areas(source), _areas(target)
-    moving, lacking = (
-        [],
-        {label for label, least in LEAST_ACCESSORY.items() if areas[label] < least},
-    )
+    lacking = {label for label, least in LEAST_ACCESSORY.items() if areas[label] < least}
+    moving = []
     for part in named:
         shown = sum(areas[label] for label in LABELS[part]) > LEAST_AREA
         if part == "accessories":
@@ -131,7 +129,8 @@ def select(
 
     def giver(figure: Figure) -> Figure:
         if not corrected[0]:
-            figure = with_shaded_legs(figure if "accessories" in moving else with_trimmings(figure))
+            figure = figure if Label.ACCESSORIES in moved else with_trimmings(figure)
+            figure = with_shaded_legs(figure)
         if whole or Label.DRESS not in figure.labels:
             return figure
         # A dress has cloth enough to reach the target's trousers, which need then not be invented.
@@ -140,16 +139,13 @@ def select(
     def wearer(figure: Figure) -> Figure:
         if unknown_below:  # a long garment's lower part stays, to cover the legs
             figure = _divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
-        if "accessories" not in moving:
+        if Label.ACCESSORIES not in moved:
             figure = without_trinkets(figure, corrected[1])
         figure = with_straps(figure, corrected[1])
         return with_hem_shadows(figure, frozenset(moved))
 
-    return (
-        moving,
-        frozenset(moved),
-        *context.together(lambda: giver(source), lambda: wearer(target)),
-    )
+    theirs, ours = context.together(lambda: giver(source), lambda: wearer(target))
+    return moving, frozenset(moved), theirs, ours
 
 
 def _expanded(part: str) -> tuple[str, ...]:
