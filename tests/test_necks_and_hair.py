@@ -59,3 +59,16 @@ def test_the_old_neckline_leaves_no_line_across_a_new_collar(host):
     target = wearing(target, hair, Label.HAIR, (70, 50, 40))
     result = finished(context, wearing(figure, top | throat, Label.TOP, WHITE), target)
     assert result[136:148, 198:203].min() > 150
+
+
+def test_fair_ends_that_blow_clear_of_a_white_top_keep_their_light(host):
+    context = host.context()
+    figure = mannequin(context)
+    top, face = (figure.labels == label for label in (Label.TOP, Label.FACE))
+    hair = (ROWS > 70) & (ROWS < 150) & (COLUMNS > 150) & (COLUMNS < 188) & ~face
+    ends = hair & grown(top, 16)
+    target = wearing(wearing(figure, top, Label.TOP, WHITE), hair, Label.HAIR, (70, 50, 40))
+    target = wearing(target, ends, Label.HAIR, (175, 125, 100))
+    result = finished(context, wearing(figure, top, Label.TOP, BLACK), target)
+    clear = grown(ends, -2) & ~grown(figure.labels > 0, 6)
+    assert result[clear, 0].min() > 165

@@ -42,7 +42,9 @@ def despilled(
     under = window.area_under(target.window.part(area_around(near, 2)))
     part, colours = window.part(under), pixels[under]
     ways = grid.carry(ways, part, smooth=True)
-    weight = grid.carry(softened(near[area], 1), part, smooth=True)
+    # Off the shoulders, it is scenery that shows through the hair.
+    backed = target.raster.mask[area] | grown(old[area], reach / 4)
+    weight = grid.carry(softened(near[area] & backed, 1), part, smooth=True)
     shares = ((_hues(colours) - own) * ways).sum(axis=2) / (np.square(ways).sum(axis=2) + 0.01)
     shares = (cv2.blur(shares, (3, 3)) - FAINT).clip(0, 1) * weight / (1 - FAINT)
     tinted = (colours + np.float32(20)) * np.exp(-shares[..., None] * ways) - 20
