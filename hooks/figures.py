@@ -30,7 +30,7 @@ class Figure:
     """One person, with every map (H, W) on the working grid of `raster.window`.
 
     `labels` holds `Label`s and `parts` the parser's `Part`s. `others` marks their neighbours.
-    `bag_chance` is as in `Labels`.
+    `bag_chance` is as in `Labels`. A `mannequin` is a posed mesh, which the photo does not show.
     """
 
     photo: Photo
@@ -40,6 +40,7 @@ class Figure:
     parts: np.ndarray
     others: np.ndarray
     bag_chance: np.ndarray | None = None
+    mannequin: bool = False
 
     @property
     def window(self) -> Window:

@@ -58,6 +58,16 @@ def ending_in_cuff(forearm: Piece, metre: float) -> Piece:
     return replace(forearm, labels=forearm.labels * cloth, shown=forearm.shown & cloth)
 
 
+def with_real_cuff(pattern: Pattern, forearm: Piece) -> Piece:
+    """For a hand that goes along: its watch, and its shadow on the cuff, are then no stains."""
+    labels, metre = pattern.figure.labels[forearm.area], pattern.figure.metre
+    own = pattern.sections[forearm.area] == forearm.section
+    hand = own & (labels == Label.HANDS)
+    things = among(labels, (Label.BAG, Label.HANDS)) & ~hand
+    cuff = grown(hand, NEAR * metre) & ~grown(things, FINGERS * metre)
+    return replace(forearm, shown=forearm.shown | cuff & own & (forearm.labels == labels))
+
+
 def _is_bare(forearm: Piece, metre: float) -> bool:
     return bool((forearm.labels == Label.SKIN).sum() > (WHOLE * metre) ** 2)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, area_of, box_around, grown
+from wearwhere.core.imaging import area_grid, area_of, box_around, grown, points_of
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.heads import HeadMap
 from wearwhere.hooks.labels import ARM_PARTS, SLEEVED, Label, among
@@ -15,8 +15,10 @@ Pair = tuple[Section, Section]
 OWN_SIDE = 0.22  # how much better the other limb must be to stand in for one that shows well
 UNBENDING = 0.5  # a bent sleeve is creased, and keeps a kink when it is straightened
 ALIKE = 0.88  # the cosine between two arms that hang much the same way
+NARROWED = 0.72  # the width of one chest in the picture, over the other's
 MOST_PULL, LOOSE = 0.06, 0.045  # metres
 CARRYING, A_HAND = 1.2, 0.3
+SHORT_HAND, AT_EASE = 0.035, 0.15  # metres from a wrist to the middle of a hand; radians
 STRAIGHT = 0.65  # the cosine of the sharpest bend that one smooth map can follow
 
 
@@ -82,6 +84,24 @@ def onto_hand(
     return pulled(to_source, target.skeleton.bones[ours], here, there, most)
 
 
+def with_straight_wrist(to_source: Map, source: Pattern, theirs: Section) -> Map:
+    """A forearm's map, with a hand that was bent to a hip or a pocket turned back into line."""
+    if (wrist := _wrist(source, theirs)) is None:
+        return to_source
+    bone, metre = source.skeleton.bones[theirs], source.figure.metre
+    hand = points_of((source.figure.labels == Label.HANDS) & (source.sections == theirs))
+    along, across = bone.frame @ (hand.mean(axis=0) - wrist)
+    bend = np.arctan2(across, max(along, SHORT_HAND * metre))
+    bend -= bend.clip(-AT_EASE, AT_EASE)
+
+    def straightened(points: np.ndarray) -> np.ndarray:
+        offsets = to_source(points) - wrist
+        turn = bend * ramp(offsets @ bone.along, -SHORT_HAND * metre, SHORT_HAND * metre)
+        return wrist + offsets * np.cos(turn) + offsets[..., ::-1] * (1, -1) * np.sin(turn)
+
+    return straightened
+
+
 def _wrist(pattern: Pattern, forearm: Section) -> np.ndarray | None:
     """The middle of the line on which a hand leaves its arm."""
     bone, reach = pattern.skeleton.bones[forearm], 2 * MOST_PULL * pattern.figure.metre
@@ -102,7 +122,9 @@ def joined_to_trunk(
         return blended(trunk, limb, lambda points: ramp(target.level(points), 0, 2.5 * CROTCH))
     bone, metre = target.bones[ours], target.figure.metre
     raised = target.spine.frame @ bone.along, source.spine.frame @ source.bones[theirs].along
-    if raised[0] @ raised[1] < ALIKE:
+    # A trunk narrows as it turns, and an arm does not.
+    squares = [abs(np.cos(np.radians(each.figure.fit.yaw()))) for each in (source, target)]
+    if raised[0] @ raised[1] < ALIKE or min(squares) < NARROWED * max(squares):
         return limb
     return blended(trunk, limb, lambda points: ramp(bone.coordinates(points)[0], 0, 0.2 * metre))
 

@@ -20,13 +20,19 @@ from wearwhere.plugins.appearance_transfer.bones import (
 )
 from wearwhere.plugins.appearance_transfer.feet import Foot, feet_maps, into_shoe
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, ramp
-from wearwhere.plugins.appearance_transfer.hands import ending_in_cuff, holds_something, lacks_hand
+from wearwhere.plugins.appearance_transfer.hands import (
+    ending_in_cuff,
+    holds_something,
+    lacks_hand,
+    with_real_cuff,
+)
 from wearwhere.plugins.appearance_transfer.limb_maps import (
     best_side,
     head_map,
     joined_to_trunk,
     limb_maps,
     onto_hand,
+    with_straight_wrist,
 )
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 from wearwhere.plugins.appearance_transfer.selection import lying_over
@@ -128,7 +134,8 @@ def _limb(
     own = side if theirs.faces_camera == ours.faces_camera else 1 - side
     bend = float(ours.bones[root].along @ ours.bones[end].along)
     handless = not foot and lacks_hand(target, end)
-    donor = limbs[best_side(source, pieces, limbs, own, bend, handless)]
+    modelled = not foot and target.figure.mannequin  # its hand will be the source's too
+    donor = limbs[best_side(source, pieces, limbs, own, bend, handless or modelled)]
     mirrored = donor != limbs[own] and all(source.is_plain(pieces[s]) for s in donor)
     upper, lower, continuous = limb_maps(
         theirs, ours, donor, limbs[side], _zoom(source, target), mirrored
@@ -140,6 +147,8 @@ def _limb(
         lower = into_shoe(lower, foot, source, donor[1], ours.bones[end])
     else:
         lower = onto_hand(lower, source, target, donor[1], end)
+    if modelled:
+        lower, bottom = with_straight_wrist(lower, source, donor[1]), with_real_cuff(source, bottom)
     if donor == limbs[own]:
         upper = joined_to_trunk(trunk, upper, theirs, ours, donor[0], root)
     elif not foot and not mirrored:  # that shoulder slopes the wrong way

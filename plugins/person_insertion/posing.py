@@ -18,9 +18,12 @@ from wearwhere.core.imaging import (
     grow_box,
     grown,
     intersect_boxes,
+    opened,
     pixel_grid,
     softened,
+    specks,
     spread_nearest,
+    touching,
     without_specks,
 )
 from wearwhere.hooks.bodies import Fit
@@ -33,8 +36,10 @@ from wearwhere.plugins.person_insertion.head import head_piece
 
 # A bag would hang in the air from where a hand was, so it stays behind.
 MOVED = frozenset(Label) - {Label.BACKGROUND, Label.BAG}
-CLOTH, SLIT, TREMOR = 0.002, 0.012, 0.008  # metres
-SKIN_SLACK, HAND_SLACK, MOST_SLACK = 0.003, 0.02, 0.05
+CLOTH, SLIT, TREMOR, CUFF = 0.002, 0.012, 0.008, 0.05  # metres
+SKIN_SLACK, TRINKET_SLACK, MOST_SLACK = 0.003, 0.02, 0.05
+PINHOLE, A_HAND, FINGER = 0.04, 0.05, 0.012  # metres: a side, a side, a radius
+FOREARMS = (Section.LEFT_FOREARM, Section.RIGHT_FOREARM)
 HANGING = GARMENTS - {Label.BOTTOM}
 
 
@@ -67,9 +72,8 @@ def pose_person(
     metre, nobody = fit.pixels_per_metre * window.scale, np.zeros(window.shape, bool)
     layout = None if drawn is None else canvas.window.carry(drawn, window)
     outline = grown(raster.mask, CLOTH * metre) if layout is None else layout > 0
-    target = Figure(
-        canvas, fit, raster, spread_nearest(worn, raster.mask) * outline, raster.parts, nobody
-    )
+    labels = spread_nearest(worn, raster.mask) * outline
+    target = Figure(canvas, fit, raster, labels, raster.parts, nobody, mannequin=layout is None)
 
     pair = {"source": source, "target": target}
     match = context.call("correspondence", **pair)
@@ -99,8 +103,10 @@ def _slack(figure: Figure) -> tuple[np.ndarray, float]:
     slack = np.full(len(Label), SKIN_SLACK, np.float32)
     for label in GARMENTS:
         off = gaps[(figure.labels == label) & edge & ((below < 0) | (label not in SLEEVED))]
-        slack[label] = CLOTH + min(np.median(off) / figure.metre, MOST_SLACK) if len(off) else CLOTH
-    slack[[Label.HANDS, Label.ACCESSORIES]], slack[Label.SHOES] = HAND_SLACK, MOST_SLACK
+        # A flare or a turn-up stands off further than the rest of the leg, from any side.
+        usual = np.percentile(off, 97 if label == Label.BOTTOM else 50) if len(off) else 0
+        slack[label] = CLOTH + min(usual / figure.metre, MOST_SLACK * (1 + (label == Label.BOTTOM)))
+    slack[Label.ACCESSORIES], slack[Label.SHOES] = TRINKET_SLACK, MOST_SLACK
     hanging = edge & among(figure.labels, HANGING) & (below > 0.1 * figure.metre)
     return slack, float(np.percentile(gaps[hanging] / below[hanging], 80)) if hanging.any() else 0.0
 
@@ -129,6 +135,7 @@ def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float
         room = np.maximum(room, hanging * flare * (rows - waist))
         body |= between(body > 0) & hanging  # it spans both legs
     kept = distance_to(body.view(bool)) <= room
+    kept |= grown(piece.labels == Label.HANDS, CUFF * target.metre)
     return replace(piece, labels=piece.labels * kept, shown=piece.shown & kept)
 
 
@@ -141,12 +148,25 @@ def _stacked(warp: Warp, target: Figure) -> np.ndarray:
     bare = grown(target.raster.mask & ~grown(layout > 0, 0.02 * metre), 0.025 * metre)
     bare &= target.raster.mask & (layout == 0)
     bare &= (target.raster.parts != Part.HEAD) | ~among(layout, ON_HEAD).any()
+    bare &= ~_spare_hands(warp, target)
     layout[bare] = target.labels[bare]
     for limb in (Limb.LEFT_ARM, Limb.RIGHT_ARM):
         _widen_arm(layout, bare | (layout == 0), warp, target, limb)
     person = (layout > 0) | (closed(layout > 0, 2 * SLIT * metre) & target.raster.mask)
+    person |= touching(specks(~person, (PINHOLE * metre) ** 2), grown(layout == Label.HAIR, 2))
     person = without_specks(softened(person, TREMOR * metre) > 0.5, (0.07 * metre) ** 2)
     return spread_nearest(layout, layout > 0) * person
+
+
+def _spare_hands(warp: Warp, target: Figure) -> np.ndarray:
+    """The mesh's hands where real ones came along, and its splayed fingers in any case."""
+    hands = target.raster.mask & (target.labels == Label.HANDS)
+    spare = hands & ~opened(target.raster.mask, FINGER * target.metre)
+    for piece in warp.pieces:
+        real = piece.shown & (piece.labels == Label.HANDS)
+        if piece.section in FOREARMS and real.sum() > (A_HAND * target.metre) ** 2:
+            spare |= hands & (LIMB_OF_PART.take(target.raster.parts) == _limb_of(piece.section))
+    return spare
 
 
 def _widen_arm(layout: np.ndarray, gaps: np.ndarray, warp: Warp, target: Figure, arm: Limb) -> None:
