@@ -9,16 +9,19 @@ from tests.mannequins import (
     OUTFIT,
     ROWS,
     dressed,
+    finished,
     mannequin,
     refitted,
     relabelled,
     warped,
+    wearing,
 )
 from wearwhere.core.imaging import grown, read_photo
 from wearwhere.hooks.choice import choose
 from wearwhere.hooks.figures import Section
 from wearwhere.hooks.labels import ARM_PARTS, LIMB_OF_PART, Label, Limb, Part, among
 from wearwhere.hooks.mending.clothes import with_whole_bags
+from wearwhere.hooks.palette import LABEL_COLOURS
 from wearwhere.hooks.people import Joint
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
 from wearwhere.plugins.appearance_transfer.pockets import with_hands_behind
@@ -65,6 +68,20 @@ def test_the_source_lends_a_hand_that_the_old_clothes_hid(host):
     tips = hand & (np.nonzero(hand)[0].max() - 6 < ROWS)
     target = without_stubs(figure, relabelled(figure, hand & ~tips, Label.TOP), OUTFIT)
     assert (dressed(context, figure, target)[grown(hand, -2)] == Label.HANDS).mean() > 0.9
+
+
+def test_a_bag_that_hung_from_a_sleeve_gets_a_hand_that_holds_one(host):
+    context = host.context()
+    figure = mannequin(context)
+    hand = (figure.labels == Label.HANDS) & (COLUMNS > 200)
+    y, x = np.argwhere(hand).max(axis=0)
+    bag = (y - 4 < ROWS) & (y + 60 > ROWS) & (np.abs(COLUMNS - x) < 25)
+    source = wearing(figure, bag, Label.BAG)
+    tip = (y - 4 == ROWS) & hand
+    target = wearing(source, hand & ~bag & ~tip, Label.TOP)
+    picture = finished(context, source, target)
+    skin = np.abs(picture.astype(int) - LABEL_COLOURS[Label.FACE]).max(axis=2) < 50
+    assert skin[grown(hand & ~bag, -2)].mean() > 0.8
 
 
 def test_a_hand_stays_in_the_pocket_of_trousers_that_stay(host):

@@ -66,8 +66,8 @@ def _only_source_bends(source: Pattern, target: Pattern, arm: Section, bag: np.n
 
 def _hands(pattern: Pattern) -> dict[Section, np.ndarray]:
     """The middle of each hand that shows, by its forearm."""
-    hands, least = pattern.figure.labels == Label.HANDS, (STUB * pattern.figure.metre) ** 2
-    found = {arm: points_of(hands & (pattern.sections == arm)) for arm in FOREARMS}
+    least = (STUB * pattern.figure.metre) ** 2
+    found = {arm: points_of(pattern.hand(arm)) for arm in FOREARMS}
     return {arm: points.mean(axis=0) for arm, points in found.items() if len(points) > least}
 
 

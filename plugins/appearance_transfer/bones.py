@@ -80,6 +80,11 @@ class Bone:
     def area(self, margin: float, shape: tuple[int, ...]) -> Area:
         return area_of(box_around(np.array([self.start, self.end]), margin), shape)
 
+    def capsule(self, shape: tuple[int, ...]) -> tuple[Area, np.ndarray]:
+        """Its area in a grid of that `shape`, and its mask there."""
+        area = self.area(max(self.radii), shape)
+        return area, self.gap(area_grid(area)) < 0
+
 
 @njit(cache=True, nogil=True)
 def _in_frame(points: np.ndarray, left: float, top: float, dx: float, dy: float) -> np.ndarray:
@@ -217,11 +222,10 @@ class Skeleton:
             if joints[hand.joint, 2] > joints[0, 2] + BEHIND:
                 return False
             # Sleeves come in pairs, so a forearm that shows none of the other's skin is hidden.
-            own, other = (self._bare(each) for each in (section, FOREARMS[section == FOREARMS[0]]))
+            own, other = self._bare[section], self._bare[FOREARMS[section == FOREARMS[0]]]
             if other > BARE > 5 * own and self.crosses_trunk(section):
                 return False
-        area = bone.area(max(bone.radii), self.trunk.shape)
-        capsule = bone.gap(area_grid(area)) < 0
+        area, capsule = bone.capsule(self.trunk.shape)
         overlap = capsule & self.trunk[area]
         if overlap.sum() <= 0.3 * capsule.sum():
             return True
@@ -229,21 +233,23 @@ class Skeleton:
         limb = Limb(LIMB_OF_PART[Part[section.name]])
         return bool(self._votes(area, overlap, limb) + bare > 0.3)
 
-    def _bare(self, forearm: Section) -> float:
-        """The share of its lower half that shows skin."""
-        bone = self.bones[forearm]
-        area = bone.area(max(bone.radii), self.trunk.shape)
-        grid = area_grid(area)
-        lower = (bone.gap(grid) < 0) & (bone.coordinates(grid)[0] > bone.length / 2)
-        labels = self.figure.labels[area][lower]
-        return float(among(labels, (Label.SKIN, Label.HANDS)).sum() / max(len(labels), 1))
+    @cached_property
+    def _bare(self) -> dict[Section, float]:
+        """The share of each forearm's lower half that shows skin."""
+        shares = {}
+        for forearm in FOREARMS:
+            bone = self.bones[forearm]
+            area, capsule = bone.capsule(self.trunk.shape)
+            lower = capsule & (bone.coordinates(area_grid(area))[0] > bone.length / 2)
+            skin = among(self.figure.labels[area][lower], (Label.SKIN, Label.HANDS))
+            shares[forearm] = float(skin.sum() / max(len(skin), 1))
+        return shares
 
     def _left_leg_in_front(self) -> bool:
         lead = 0.0
         for left, right in zip(*LEGS, strict=True):
-            area = self.bones[left].area(max(self.bones[left].radii), self.trunk.shape)
-            grid = area_grid(area)
-            both = (self.bones[left].gap(grid) < 0) & (self.bones[right].gap(grid) < 0)
+            area, capsule = self.bones[left].capsule(self.trunk.shape)
+            both = capsule & (self.bones[right].gap(area_grid(area)) < 0)
             shares = [self._votes(area, both, limb) for limb in (Limb.LEFT_LEG, Limb.RIGHT_LEG)]
             lead += both.sum() * (shares[0] - shares[1])
         return lead > 0

@@ -71,9 +71,8 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         level = pattern.skeleton.level(area_grid(area))
         shows = among(theirs, ALL_SKIN) | (worn == 0) | (level < -0.9)
         if not moved & SLEEVED and (lower := among(new, LOWER)).any():
-            guessed = ~piece.shown & (
-                np.abs(level - WAIST) < MIDRIFF
-            )  # nor is a midriff that a hand hid
+            # Nor is a midriff that a hand hid.
+            guessed = ~piece.shown & (np.abs(level - WAIST) < MIDRIFF)
             shows &= ~guessed
             np.copyto(worn, spread_nearest(new, lower), where=guessed)
         dressed = np.where(uncovered, np.where(shows, np.uint8(Label.SKIN), worn), dressed)
@@ -142,7 +141,7 @@ def _flesh(
     elif section < Section.LEFT_THIGH:  # the source's trunk often hides half an arm's width
         given &= ~core
     flesh = ~own & (theirs | (mesh & replaced & ~given))
-    hand = grid[(pattern.sections[area] == section) & (figure.labels[area] == Label.HANDS)]
+    hand = grid[pattern.hand(section, area)]
     if len(hand) and (piece.labels[(gap < 0) & (along > 0.8 * bone.length)] == Label.SKIN).any():
         # A long sleeve may have left only the fingers in view, and a bare arm must reach them.
         start = bone.start + 0.8 * bone.length * bone.along

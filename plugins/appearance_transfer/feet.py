@@ -65,14 +65,15 @@ def feet_maps(source: Pattern, target: Pattern, zoom: float, shod: bool) -> list
         return together
     pair, feet = ([_shape(each, side) for side in (0, 1)] for each in (source, target))
     chosen = min(product(WAYS, WAYS), key=lambda ways: _unlikeness(pair, feet, ways, target))
-    bare = Label.LEGS in _on_shins(target) and Label.BOTTOM not in _on_shins(source)
     if not any(feet):
         feet = [_under_hem(target, side, pair[way.side]) for side, way in enumerate(chosen)]
     placed = [
         _alone(source, target, side, way, pair[way.side], feet[side], zoom)
         for side, way in enumerate(chosen)
     ]
-    return _apart(placed, source, target) if shod and not bare else placed
+    if not shod or (Label.LEGS in _on_shins(target) and Label.BOTTOM not in _on_shins(source)):
+        return placed
+    return _apart(placed, source, target)
 
 
 def _on_shins(pattern: Pattern) -> set[Label]:

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core.imaging import (
+    area_around,
     area_grid,
+    distances_from,
     grown,
     opened,
     points_of,
@@ -37,7 +39,11 @@ def without_stubs(source: Figure, target: Figure, moved: frozenset[Label]) -> Fi
 
 def hand_shown(piece: Piece, metre: float) -> float:
     """From 0 to 1: how much of a hand a forearm's `piece` has."""
-    solid = opened(piece.labels == Label.HANDS, FINGERS * metre)
+    return _share_of_hand(piece.labels == Label.HANDS, metre)
+
+
+def _share_of_hand(mask: np.ndarray, metre: float) -> float:
+    solid = opened(mask[area_around(mask, 2)], FINGERS * metre)
     return min(np.count_nonzero(solid) / (WHOLE * metre) ** 2, 1)
 
 
@@ -45,9 +51,20 @@ def holds_something(pattern: Pattern, forearm: Section) -> bool:
     """Its hand would come without that, and with the fingers that it hid missing."""
     figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
     area = bone.area(ASTRAY * figure.metre, figure.labels.shape)
-    hand = (figure.labels[area] == Label.HANDS) & (pattern.sections[area] == forearm)
-    things = grown(hand, FINGERS * figure.metre) & (figure.labels[area] == Label.BAG)
+    things = grown(pattern.hand(forearm, area), FINGERS * figure.metre) & (
+        figure.labels[area] == Label.BAG
+    )
     return bool(things.sum() > (FINGERS * figure.metre) ** 2)
+
+
+def has_bag_below(pattern: Pattern, forearm: Section) -> bool:
+    """Whether a handle ends where its hand would be, so that a sleeve hid the grip."""
+    figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
+    area = bone.area(ASTRAY * figure.metre, figure.labels.shape)
+    grip = distances_from(bone.end + 2 * NEAR * figure.metre * bone.along, area)
+    bag = figure.labels[area] == Label.BAG
+    above = area_grid(area)[..., 1] < bone.end[1]
+    return bool((bag & (grip < 1.5 * NEAR * figure.metre)).any() and not (bag & above).any())
 
 
 def ending_in_cuff(forearm: Piece, metre: float) -> Piece:
@@ -62,7 +79,7 @@ def with_real_cuff(pattern: Pattern, forearm: Piece) -> Piece:
     """For a hand that goes along: its watch, and its shadow on the cuff, are then no stains."""
     labels, metre = pattern.figure.labels[forearm.area], pattern.figure.metre
     own = pattern.sections[forearm.area] == forearm.section
-    hand = own & (labels == Label.HANDS)
+    hand = pattern.hand(forearm.section, forearm.area)
     things = among(labels, (Label.BAG, Label.HANDS)) & ~hand
     cuff = grown(hand, NEAR * metre) & ~grown(things, FINGERS * metre)
     return replace(forearm, shown=forearm.shown | cuff & own & (forearm.labels == labels))
@@ -75,10 +92,9 @@ def _is_bare(forearm: Piece, metre: float) -> bool:
 def has_hand_to_lend(source: Pattern) -> bool:
     """Whether a whole, empty hand shows, on a forearm that hangs as the new one will."""
     metre = source.figure.metre
-    hands = source.sections[opened(source.figure.labels == Label.HANDS, FINGERS * metre)]
     return any(
         source.skeleton.bones[forearm].along[1] > HANGING
-        and np.count_nonzero(hands == forearm) > MOST_OF * (WHOLE * metre) ** 2
+        and _share_of_hand(source.hand(forearm), metre) > MOST_OF
         and not holds_something(source, forearm)
         for forearm in FOREARMS
     )
@@ -95,7 +111,8 @@ def lacks_hand(pattern: Pattern, forearm: Section) -> bool:
     # A hand far from both wrists is the real one, and this forearm an empty sleeve.
     hands = points_of(figure.labels == Label.HANDS)
     gaps = np.minimum(*(pattern.skeleton.bones[each].gap(hands) for each in FOREARMS))
-    shown = gloved or Label.HANDS in labels[end] or (gaps > ASTRAY * figure.metre).any()
+    fingers = (labels[end] == Label.HANDS).sum() > (FINGERS * figure.metre) ** 2
+    shown = gloved or fingers or (gaps > ASTRAY * figure.metre).any()
     return bool(
         not shown
         and pattern.skeleton.in_front(forearm)

@@ -89,7 +89,7 @@ def with_straight_wrist(to_source: Map, source: Pattern, theirs: Section) -> Map
     if (wrist := _wrist(source, theirs)) is None:
         return to_source
     bone, metre = source.skeleton.bones[theirs], source.figure.metre
-    hand = points_of((source.figure.labels == Label.HANDS) & (source.sections == theirs))
+    hand = points_of(source.hand(theirs))
     along, across = bone.frame @ (hand.mean(axis=0) - wrist)
     bend = np.arctan2(across, max(along, SHORT_HAND * metre))
     bend -= bend.clip(-AT_EASE, AT_EASE)

@@ -109,6 +109,12 @@ class Pattern:
             stains = self._context.memo((Stains, self, lifted), lambda: Stains(self.figure, lifted))
         return stains.clean_in(area, shown, among(self.sections[area], beside) & ~shown)
 
+    def hand(self, forearm: Section, area: Area = np.s_[:, :]) -> np.ndarray:
+        """The mask over `area` of what shows of its hand."""
+        return np.asarray(
+            (self.figure.labels[area] == Label.HANDS) & (self.sections[area] == forearm)
+        )
+
     def is_plain(self, piece: Piece) -> bool:
         """Whether it has no marks that could be lettering, so that it may be mirrored."""
         metre, cloth = self.figure.metre, grown(piece.shown & among(piece.labels, GARMENTS), -3)
@@ -229,10 +235,10 @@ class Pattern:
         votes = []
         for section in limb:
             bone = self.skeleton.bones[section]
-            area = bone.area(max(bone.radii), self.sections.shape)
+            area, capsule = bone.capsule(self.sections.shape)
             grid, labels = area_grid(area), self.figure.labels[area]
             counted = (self.sections[area] == section) | (among(labels, SKIRTED) & (limb in LEGS))
-            counted &= (bone.gap(grid) < 0) & among(labels, (SLEEVED | LOWER | BARE) - lifted)
+            counted &= capsule & among(labels, (SLEEVED | LOWER | BARE) - lifted)
             steps = bone.coordinates(grid)[0][counted] * (STEPS_A_BONE / bone.length)
             cells = steps.astype(int).clip(0, STEPS_A_BONE - 1) * len(Label) + labels[counted]
             votes.append(np.bincount(cells, minlength=STEPS_A_BONE * len(Label)))

@@ -22,6 +22,7 @@ from wearwhere.plugins.appearance_transfer.feet import Foot, feet_maps, into_sho
 from wearwhere.plugins.appearance_transfer.fields import Map, blended, ramp
 from wearwhere.plugins.appearance_transfer.hands import (
     ending_in_cuff,
+    has_bag_below,
     holds_something,
     lacks_hand,
     with_real_cuff,
@@ -141,7 +142,7 @@ def _limb(
         theirs, ours, donor, limbs[side], _zoom(source, target), mirrored
     )
     top, bottom = (pieces[section] for section in donor)
-    if handless and holds_something(source, donor[1]):
+    if handless and holds_something(source, donor[1]) and not has_bag_below(target, end):
         bottom = ending_in_cuff(bottom, source.figure.metre)
     if foot:
         lower = into_shoe(lower, foot, source, donor[1], ours.bones[end])

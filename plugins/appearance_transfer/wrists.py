@@ -32,7 +32,8 @@ def with_joined_hands(
         labels, old, arm = layout[area], target.labels[area], arms[area] & ~kept[area]
         hand &= hands[area]
         around = grown(hand, CLOSE * metre) & ~hand
-        joined = (arm | (labels == Label.SKIN) | target.unseen[area])[around].any()
+        lent = (labels == Label.HANDS) & ~kept[area]
+        joined = (arm | lent | (labels == Label.SKIN) | target.unseen[area])[around].any()
         if joined or Label.HANDS not in labels[hand] or not among(old[around], moved).any():
             continue
         if hand.sum() < (STUB * metre) ** 2 and not kept[area][around].any():
