@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,6 +10,7 @@ from torch.nn import functional as F
 from training.critic import Critic
 from training.loop import DEVICE, export, fit, half_precision
 from training.perceptual import perceptual_loss
+from training.small_photos import as_published
 from training.street import all_photos
 from training.work import options
 from wearwhere.core import Host
@@ -49,14 +49,7 @@ def halved(
     room = np.subtract(photo.shape[:2], side)
     y, x = (random.normal(0.45, (0.25, 0.13)).clip(0, 1) * room).astype(int)
     truth = np.ascontiguousarray(photo[y : y + side, x : x + side][:, :: random.choice([-1, 1])])
-    soft = cv2.GaussianBlur(truth.astype(np.float32), (0, 0), 0.2 + random.exponential(0.3))
-    small = cv2.resize(soft, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    small += max(random.normal(0.2, 0.4), 0) * (small - cv2.GaussianBlur(small, (0, 0), 0.8))
-    small = cv2.convertScaleAbs(small.clip(0))
-    if random.random() < 0.75:
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(70, 99))]
-        small = cv2.imdecode(cv2.imencode(".jpg", small[..., ::-1], quality)[1], 1)[..., ::-1]
-    return small, truth
+    return as_published(truth, side // 2, random), truth
 
 
 def train(data: Path, work: Path) -> None:

@@ -1,7 +1,7 @@
 """Train FRN: `python -m training.train_frn DATA WORK`.
 
-A face is spoilt as rendering spoils it: enlarged from too few pixels, and with seams where pieces
-of other tones meet. The photo is the answer.
+A face is spoilt as rendering spoils it: enlarged from a small JPEG, and with seams where pieces of
+other tones meet. The photo is the answer.
 """
 
 from pathlib import Path
@@ -12,19 +12,22 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from training.critic import Critic
 from training.loop import DEVICE, export, fit
 from training.parser_network import doubled
 from training.perceptual import perceptual_loss
+from training.small_photos import as_published
 from training.street import Subject
 from training.work import options, training_subjects
 from wearwhere.core import Context, Host
-from wearwhere.core.imaging import Photo, Window, grown, read_photo, softened
+from wearwhere.core.imaging import Photo, Window, crisped, grown, read_photo, softened
 from wearwhere.hooks.labels import Label
 from wearwhere.plugins.person_insertion import frn_inputs as frn
 
 WEIGHTS = Path(__file__).parents[1] / "plugins/person_insertion/weights/frn.onnx"
-STEPS, BATCH, SIDE = 1500, 8, 48
-JUDGED_BY_VGG = 3
+PLAIN_STEPS, STEPS, BATCH, SIDE = 3000, 1200, 12, 48
+JUDGED_BY_VGG, RATE, FOOLING = 3, 1e-3, 0.02
+SIZES, SHARPENED = (48, 80), 0.4  # pixels across a face's box; an unsharp amount
 
 
 class Frn(nn.Module):
@@ -32,20 +35,26 @@ class Frn(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.near, self.down = nn.Conv2d(frn.CHANNELS, 16, 3, padding=1), nn.Conv2d(16, 32, 4, 2, 1)
-        self.identity = nn.Sequential(nn.Dropout(0.3), nn.Linear(frn.DESCRIPTOR, 64))
-        self.middle = nn.ModuleList(nn.Conv2d(32, 32, 3, padding=d, dilation=d) for d in (1, 2, 1))
-        self.up, self.read = nn.Conv2d(32, 16, 1), nn.Conv2d(16, 16, 3, padding=1)
-        self.answer = nn.Conv2d(16, 5, 3, padding=1)
+        self.near = nn.Conv2d(frn.CHANNELS, 24, 3, padding=1)
+        self.down, self.deeper = nn.Conv2d(24, 40, 4, 2, 1), nn.Conv2d(40, 64, 4, 2, 1)
+        self.identity = nn.Sequential(nn.Dropout(0.3), nn.Linear(frn.DESCRIPTOR, 2 * 64))
+        self.far = nn.ModuleList(nn.Conv2d(64, 64, 3, padding=d, dilation=d) for d in (1, 2, 1))
+        self.middle = nn.ModuleList(nn.Conv2d(40, 40, 3, padding=1) for _ in range(3))
+        self.back, self.up = nn.Conv2d(64, 40, 1), nn.Conv2d(40, 4 * 24, 1)
+        self.read, self.answer = nn.Conv2d(24, 24, 3, padding=1), nn.Conv2d(24, 5, 3, padding=1)
         nn.init.zeros_(self.answer.weight)
 
     def forward(self, inputs: Tensor, descriptor: Tensor) -> Tensor:
         near = F.leaky_relu(self.near(inputs / 64 - 2), 0.2)
         gain, bias = self.identity(descriptor)[..., None, None].chunk(2, 1)
-        x = self.down(near) * (1 + gain) + bias
+        half = self.down(near)
+        x = self.deeper(F.leaky_relu(half, 0.2)) * (1 + gain) + bias
+        for layer in self.far:
+            x = x + layer(F.leaky_relu(x, 0.2))
+        x = half + doubled(self.back(x))
         for layer in self.middle:
             x = x + layer(F.leaky_relu(x, 0.2))
-        x = F.leaky_relu(self.read(near + doubled(self.up(x))), 0.2)
+        x = F.leaky_relu(self.read(near + F.pixel_shuffle(self.up(x), 2)), 0.2)
         detail, real, mask = self.answer(x).split([3, 1, 1], 1)
         rendered, on_face = inputs[:, frn.RENDERED], inputs[:, frn.ON_FACE, None] / 255
         face = rendered + (real + 8 * on_face - 4).sigmoid() * (inputs[:, frn.REAL] - rendered)
@@ -57,32 +66,32 @@ class Faces:
         self._faces = []
         for subject in subjects:
             photo, box = read_photo(subject.path), frn.face_box(subject.head)
-            window = Window(box, SIDE, SIDE)
+            window = Window(box, *[round(box[2])] * 2)
             face = photo.window.carry(subject.labels == Label.FACE, window)
-            if face.any() and window.scale < 1:
-                pixels = photo.window.shrink(photo.pixels, window)
-                self._faces.append(
-                    (pixels, face, context.call("describe", photo=Photo(photo.pixels), box=box))
-                )
+            if face.any() and len(face) > SIDE:
+                descriptor = context.call("describe", photo=Photo(photo.pixels), box=box)
+                self._faces.append((photo.view(window), face, descriptor))
 
     def __len__(self) -> int:
         return len(self._faces)
 
     def example(self, number: int, random: np.random.Generator) -> tuple[np.ndarray, ...]:
         """The input, the descriptor, and the answer."""
-        truth, face, descriptor = self._faces[number]
+        pixels, face, descriptor = self._faces[number]
+        light = np.exp(random.normal(-0.1, 0.25) + random.normal(0, 0.05, 3))
         flip = random.choice([-1, 1])
-        truth = (
-            (truth[:, ::flip] * np.exp(random.normal(-0.15, 0.25) + random.normal(0, 0.05, 3)))
-            .clip(0, 255)
-            .astype("u1")
+        pixels = (pixels[:, ::flip] * light).clip(0, 255).astype("u1")
+        size = min(int(random.integers(*SIZES)), len(pixels))
+        truth, face = (
+            cv2.resize(each, (size, size), interpolation=cv2.INTER_AREA)
+            for each in (pixels, face[:, ::flip] * np.uint8(255))
         )
-        face = np.ascontiguousarray(face[:, ::flip])
-        side = min(round(SIDE / np.exp(random.uniform(-0.25, np.log(frn.MOST_ZOOM)))), SIDE)
-        small = cv2.resize(truth, (side, side), interpolation=cv2.INTER_AREA)
-        small = cv2.add(small, random.normal(0, random.uniform(0, 2), small.shape), dtype=cv2.CV_8U)
-        real = cv2.resize(small, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
-        rendered = real.astype(np.float32)
+        side = round(size / np.exp(random.uniform(0, np.log(frn.MOST_ZOOM))))
+        small, zoom = as_published(pixels, side, random, SHARPENED), size / side
+        real = cv2.resize(small, (size, size), interpolation=cv2.INTER_CUBIC)
+        x, y = random.integers(size - SIDE + 1, size=2)
+        truth, real, face = (each[y : y + SIDE, x : x + SIDE] for each in (truth, real, face > 127))
+        rendered = crisped(real, random.uniform(1, zoom + 1)).astype(np.float32)
         for _ in range(random.choice(3, p=[0.5, 0.3, 0.2])):
             patch = np.zeros(face.shape, np.uint8)
             start, end = random.integers(SIDE, size=(2, 2)).tolist()
@@ -92,7 +101,7 @@ class Faces:
             rendered += alpha * (
                 spoilt * np.exp(random.normal(0, 0.12) + random.normal(0, 0.03, 3)) - rendered
             )
-        return frn.describe(rendered.clip(0, 255), real, face, SIDE / side), descriptor, truth
+        return frn.describe(rendered.clip(0, 255), real, face, zoom), descriptor, truth
 
 
 def train(data: Path, work: Path) -> None:
@@ -100,21 +109,33 @@ def train(data: Path, work: Path) -> None:
     host = Host(cache=False)
     faces = Faces(training_subjects(data, work, labelled_only=True), host.context())
     network, perceptual = Frn(), perceptual_loss()
+    critic = Critic(host.models.path("resnet18"))
 
-    def losses(step: int) -> dict[str, Tensor]:
+    def drawn(step: int) -> tuple[Tensor, Tensor]:
         random = np.random.default_rng(step)
         rows = [faces.example(n, random) for n in random.integers(len(faces), size=BATCH)]
         inputs, descriptors, truth = (
             torch.tensor(np.stack(c), device=DEVICE).float() for c in zip(*rows, strict=True)
         )
-        refined, truth = network(inputs.permute(0, 3, 1, 2), descriptors), truth.permute(0, 3, 1, 2)
-        few = slice(JUDGED_BY_VGG)
-        return {
-            "pixels": 0.06 * (refined - truth).abs().mean(),
-            "vgg": perceptual(refined[few], truth[few], torch.ones_like(truth[few, :1])),
-        }
+        return network(inputs.permute(0, 3, 1, 2), descriptors), truth.permute(0, 3, 1, 2)
 
-    fit(network, losses, STEPS, work / "frn.pt")
+    def likeness(refined: Tensor, truth: Tensor) -> Tensor:
+        few = slice(JUDGED_BY_VGG)
+        return perceptual(refined[few], truth[few], torch.ones_like(truth[few, :1]))
+
+    def plain(step: int) -> dict[str, Tensor]:
+        pair = drawn(step)
+        return {"pixels": 0.06 * F.l1_loss(*pair), "vgg": likeness(*pair)}
+
+    def judged(step: int) -> dict[str, Tensor]:
+        """The first stage alone leaves eyes and lips too soft."""
+        pair = drawn(PLAIN_STEPS + step)
+        terms = critic(*pair, torch.ones_like(pair[1][:, :1]))
+        terms["fooling"], terms["features"] = FOOLING * terms["fooling"], 0.5 * terms["features"]
+        return terms | {"pixels": 0.03 * F.l1_loss(*pair), "vgg": 5 * likeness(*pair)}
+
+    fit(network, plain, PLAIN_STEPS, work / "plain-frn.pt")
+    fit(nn.ModuleList([network, critic]), judged, STEPS, work / "frn.pt", RATE)
     inputs = {
         "inputs": torch.zeros(1, frn.CHANNELS, SIDE, SIDE),
         "descriptor": torch.zeros(1, frn.DESCRIPTOR),
