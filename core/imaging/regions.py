@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging.window import Area, area_around, area_of, grow_box
+from wearwhere.core.imaging.window import Area, area_around, area_of, grow_box, outer_area
 
 
 def distance_to(mask: np.ndarray) -> np.ndarray:
@@ -80,11 +80,12 @@ def regions_of(
     mask: np.ndarray, margin: float, most_area: float = np.inf
 ) -> Iterator[tuple[Area, np.ndarray]]:
     """For each connected region smaller than `most_area`: an area around it, and its mask there."""
-    _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    rows, columns = area_around(mask, margin + 1)
+    _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask[rows, columns].astype(np.uint8))
     for number, (x, y, width, height, size) in enumerate(stats.tolist()):
         if number and size < most_area:
-            area = area_of(grow_box((x, y, width, height), margin), mask.shape)
-            yield area, numbers[area] == number
+            inner = area_of(grow_box((x, y, width, height), margin), numbers.shape)
+            yield outer_area(inner, (rows, columns)), numbers[inner] == number
 
 
 def picked(values: np.ndarray, mask: np.ndarray) -> np.ndarray:

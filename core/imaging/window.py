@@ -88,6 +88,15 @@ def within_area(points: np.ndarray, area: Area) -> np.ndarray:
     return transform_points(np.array([[1, 0, -area[1].start], [0, 1, -area[0].start]]), points)
 
 
+def outer_area(inner: Area, part: Area) -> Area:
+    """The area `inner` of an array's `part`, as an area of the array."""
+    rows, columns = (
+        slice(outer.start + span.start, outer.start + span.stop)
+        for outer, span in zip(part, inner, strict=True)
+    )
+    return rows, columns
+
+
 def pixel_grid(shape: tuple[int, ...]) -> np.ndarray:
     """The (x, y) of every pixel of an array of this shape, as float32 (H, W, 2)."""
     return area_grid((slice(0, shape[0]), slice(0, shape[1])))

@@ -15,6 +15,7 @@ from wearwhere.core.imaging import (
     grown,
     nearest_in,
     opened,
+    outer_area,
     pixel_grid,
     softened,
     spread_nearest,
@@ -149,18 +150,13 @@ def _swatch(order: _Order, metre: float) -> Swatch | None:
     inward[beside & ~wanted] = 0
     shift = 1.4 * (1 - real**2 * (FRINGE + 3 - distance).clip(0, 1))
     at = grid + cv2.GaussianBlur(inward, (0, 0), 1) * shift[..., None]
-    area = tuple(
-        slice(outer.start + part.start, outer.start + part.stop)
-        for outer, part in zip(piece.area, inner, strict=True)
-    )
+    area = outer_area(inner, piece.area)
     # That smears a weave, and in a notch it reads what lay there. Beside a gap, quilting is better.
     gaps = wanted & ((distance > FRINGE + 3) | ~read_at(grown(clean | beside | clear, FRINGE), at))
     mask = wanted & (clean | ~grown(gaps, FRINGE + 3))
     if not mask.any():
         return None
-    return Swatch(
-        piece.section, material, lifted, (area[0], area[1]), mask, read_at(field, at), field, real
-    )
+    return Swatch(piece.section, material, lifted, area, mask, read_at(field, at), field, real)
 
 
 def _real_edge(

@@ -49,10 +49,7 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     ours = np.zeros_like(old)
     wearable = SLEEVED if section in (*ARMS[0], *ARMS[1]) else GARMENTS | {Label.SHOES}
     if section == Section.HEAD or (section != Section.LEGS and pattern.worn & wearable - moved):
-        whole = np.zeros_like(figure.labels)
-        place, labels, _ = pattern.cut(section, moved - ALL_SKIN)
-        whole[place] = labels
-        ours = _stretched(whole[area], flesh, reach)
+        ours = _stretched(pattern.undressed(section, moved - ALL_SKIN)[area], flesh, reach)
     new = theirs * among(theirs, moved - ALL_SKIN)
     # Under what was taken off, the target's own things are a guess, and give way to real ones.
     ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))

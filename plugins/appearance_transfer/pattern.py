@@ -97,6 +97,17 @@ class Pattern:
             return self._trunk(lifted)
         return (self._limb if section in LIMB_OF_SECTION else self._extremity)(section, lifted)
 
+    def undressed(self, section: Section, taken_off: frozenset[Label]) -> np.ndarray:
+        """The labels (H, W) that a section wears beneath what is `taken_off`."""
+        whole = np.zeros_like(self.figure.labels)
+        if section == Section.TRUNK:
+            # What a hand, hair or a bag hid need be guessed only if that is taken off too.
+            things = self._areas[list(taken_off - SLEEVED - LOWER - {Label.SHOES})].any()
+            area, whole[area], _ = self._trunk(taken_off, complete=bool(things))
+        else:
+            area, whole[area], _ = self.cut(section, taken_off)
+        return whole
+
     def unstained(
         self,
         area: Area,
@@ -134,7 +145,9 @@ class Pattern:
         own |= on_legs & (labels == Label.BOTTOM) & (level < CROTCH)
         return own & stays, on_legs & stays
 
-    def _trunk(self, lifted: frozenset[Label]) -> tuple[Area, np.ndarray, np.ndarray]:
+    def _trunk(
+        self, lifted: frozenset[Label], complete: bool = True
+    ) -> tuple[Area, np.ndarray, np.ndarray]:
         skeleton, metre = self.skeleton, self.figure.metre
         area = area_around((self.sections == Section.TRUNK) | skeleton.trunk, OVERLAP * metre)
         labels, gap = self.figure.labels[area], skeleton.trunk_gap[area]
@@ -153,8 +166,10 @@ class Pattern:
         visible, figure = shown | legs, self.figure
         covers = (figure.labels > 0) | figure.blocked
         covers[area] &= ~visible
-        completed: Labels = self._context.call("complete_labels", figure=figure, hidden=covers)
-        beneath = completed.on(figure.window)[area].copy()
+        beneath = labels.copy()
+        if complete:
+            completed: Labels = self._context.call("complete_labels", figure=figure, hidden=covers)
+            beneath = completed.on(figure.window)[area].copy()
         for garment in lifted & (SLEEVED | LOWER):  # only what is worn inside it can be under it
             inner = visible & (RANK.take(labels) < RANK[garment])
             if (under := labels == garment).any():

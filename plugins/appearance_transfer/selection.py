@@ -228,8 +228,9 @@ def _shoes_bared(source: Figure, target: Figure) -> bool:
 
 def _only_a_collar(source: Figure, target: Figure) -> bool:
     """Whether the source is a head shot, and the target needs far more cloth than it shows."""
-    seen = []
-    for figure in (source, target):
+
+    def seen(figure: Figure) -> float:
         body = among(figure.raster.parts, (Part.CHEST, Part.MIDDLE_SPINE, Part.LOWER_SPINE))
-        seen.append((body & (figure.labels > 0)).sum() / figure.metre**2)
-    return bool(seen[0] < HEAD_SHOT and seen[1] > 3 * seen[0])
+        return float(np.count_nonzero(body & (figure.labels > 0)) / figure.metre**2)
+
+    return (theirs := seen(source)) < HEAD_SHOT and seen(target) > 3 * theirs
