@@ -15,6 +15,7 @@ def mended(figure: Figure, *also: Mend) -> Figure:
         clothes.with_one_dress,
         clothes.without_top_below,
         clothes.with_one_lower_garment,
+        clothes.without_legs_above_trousers,
         clothes.with_trouser_legs,
         clothes.carried_coat_as_bag,
         clothes.with_whole_boots,

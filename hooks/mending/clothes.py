@@ -12,6 +12,7 @@ from wearwhere.core.imaging import (
     opened,
     pixel_grid,
     points_of,
+    regions_of,
     touching,
 )
 from wearwhere.hooks.figures import Figure
@@ -33,6 +34,7 @@ UPPER_ARMS = (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM)
 TIGHTS = (Label.LEGS, Label.BOTTOM)
 SAME_WAIST, PRINT, OFF_BODY, SLIVER, FLANK = 0.05, 0.12, 0.06, 0.016, 0.12  # metres
 SAME_TIGHTS = 0.35  # a log ratio of colours
+SHIRT_TAIL = 0.18  # metres a side
 ON_BODY, ALL_ROUND = 0.5, 0.12  # shares
 WORN = 0.12  # the least share of the chest and upper arms that a worn jacket covers
 
@@ -128,6 +130,17 @@ def with_one_lower_garment(figure: Figure) -> Figure:
         under, over = skirted, trousers
     wrong, label = (over, Label.SKIRT) if under.sum() > over.sum() else (under, Label.BOTTOM)
     return replace(figure, labels=np.where(wrong, np.uint8(label), figure.labels))
+
+
+def without_legs_above_trousers(figure: Figure) -> Figure:
+    """Between a jacket's flaps, a patch of leg with trousers below it is a shirt tail."""
+    labels, tails = figure.labels, np.zeros(figure.labels.shape, bool)
+    for area, patch in regions_of(labels == Label.LEGS, 3, (SHIRT_TAIL * figure.metre) ** 2):
+        around = labels[area][grown(patch, 2) & ~patch]
+        under = labels[area][np.roll(patch, 2, axis=0) & ~patch]
+        framed = among(around, (Label.TOP, Label.OUTER)).mean() > 0.5
+        tails[area] |= patch & (framed and (under == Label.BOTTOM).mean() > 0.5)
+    return figure.absorbing(tails, among(labels, (Label.TOP, Label.OUTER)))
 
 
 def with_trouser_legs(figure: Figure) -> Figure:

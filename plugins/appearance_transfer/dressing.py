@@ -56,6 +56,8 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     if section == Section.TRUNK and among(new, SLEEVED).any():
         ours = ours * ~(replaced & among(ours, LOWER) & _above_waistband(pattern, area))
     over = (RANK.take(new) > RANK.take(ours)) | ((ours == Label.BELT) & among(new, SLEEVED))
+    if moved & LOWER and not moved & SLEEVED:  # the trousers' belt goes under an untucked top too
+        over &= (new != Label.BELT) | replaced | ~among(old, SLEEVED)
     dressed = np.where(over, new, ours * ~among(ours, ALL_SKIN))
 
     uncovered = flesh & (dressed == 0)

@@ -57,7 +57,9 @@ def _in_one_piece(layout: np.ndarray, target: Figure, moved: frozenset[Label]) -
             continue  # it stood apart before
         rest = among(labels, GARMENTS | BARE) & ~island
         between = distance_to(island) + distance_to(rest)
-        ends = among(labels[island], (Label.HANDS, Label.SHOES)).any() and side > CRUMB
+        # A shoe that is nowhere near a foot is a mistake of the labels.
+        shod = (labels == Label.SHOES) & grown(target.raster.mask[area], CRUMB * metre)
+        ends = ((labels == Label.HANDS) | shod)[island].any() and side > CRUMB
         if ends and between.min() < GAP * metre:
             bridge = (between < between.min() + BRIDGE * metre) & (labels == 0)
             labels[bridge] = spread_nearest(labels, rest)[bridge]

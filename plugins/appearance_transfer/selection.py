@@ -1,7 +1,5 @@
 """What `parts` and `cut` come to for one pair of people."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from wearwhere.core import Context, InputError
@@ -12,19 +10,24 @@ from wearwhere.hooks.labels import (
     FOOT_PARTS,
     HIPS,
     KNEES,
-    SLEEVED,
     Label,
     Part,
     among,
 )
-from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
-from wearwhere.plugins.appearance_transfer.sections import assign_sections
+from wearwhere.plugins.appearance_transfer.bones import WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.straps import with_straps
 from wearwhere.plugins.appearance_transfer.trinkets import (
     with_hem_shadows,
     with_shaded_legs,
     with_trimmings,
     without_trinkets,
+)
+from wearwhere.plugins.appearance_transfer.waists import (
+    LOW_HEM,
+    divided,
+    waistband,
+    with_belt_of_top,
+    without_stray_tops,
 )
 
 LABELS = {
@@ -47,10 +50,7 @@ LEAST_ACCESSORY = {
     Label.SCARF: 0.002,
 }
 BARE_LEGS = 0.03  # square metres
-LOW_HEM = 0.08  # in trunk lengths below the hip joints
-AT_HIPS = (Part.LOWER_SPINE, Part.PELVIS, Part.LEFT_THIGH, Part.RIGHT_THIGH)
 GLIMPSE = 0.01  # square metres
-SAG = 0.3  # a hem goes round the body: levels that it rises, a trunk's length to the side
 HEAD_SHOT = 0.02  # square metres of the trunk in view
 
 
@@ -124,7 +124,7 @@ def select(
     if whole:
         moved |= {Label.DRESS}
     else:
-        target = _divided(target)
+        target = divided(target)
     unknown_below = "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA
 
     def giver(figure: Figure) -> Figure:
@@ -134,11 +134,14 @@ def select(
         if whole or Label.DRESS not in figure.labels:
             return figure
         # A dress has cloth enough to reach the target's trousers, which need then not be invented.
-        return _divided(figure, level=_waistband(target) if "top" in moving else WAIST)
+        return divided(figure, level=waistband(target) if "top" in moving else WAIST)
 
     def wearer(figure: Figure) -> Figure:
         if unknown_below:  # a long garment's lower part stays, to cover the legs
-            figure = _divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
+            figure = divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
+        if "bottom" in moving and not whole:
+            figure = figure if corrected[1] else without_stray_tops(figure)
+            figure = figure if "accessories" in moving else with_belt_of_top(figure)
         if Label.ACCESSORIES not in moved:
             figure = without_trinkets(figure, corrected[1])
         figure = with_straps(figure, corrected[1])
@@ -160,37 +163,6 @@ def _areas(figure: Figure) -> np.ndarray:
         below = Skeleton(figure).level(2 * points_of(dress)) > WAIST
         labels[dress] = np.where(below, Label.SKIRT, Label.TOP)
     return np.bincount(labels.ravel(), minlength=len(Label)) * (2 / figure.metre) ** 2
-
-
-def _divided(
-    figure: Figure, garments: frozenset[Label] = frozenset({Label.DRESS}), level: float = WAIST
-) -> Figure:
-    """With these `garments` as a top, and below `level` a skirt."""
-    long = among(figure.labels, garments)
-    if not long.any():
-        return figure
-    labels = figure.labels.copy()
-    skeleton = Skeleton(figure)
-    belt = skeleton.level(points_of(labels == Label.BELT))
-    if garments == {Label.DRESS} and len(belt) and abs(np.median(belt) - WAIST) < 0.2:  # a waist
-        level = float(np.median(belt))
-    bust = labels[among(figure.raster.parts, (Part.CHEST, Part.MIDDLE_SPINE))]
-    if garments == {Label.DRESS} and (bust == Label.TOP).sum() > 3 * (bust == Label.DRESS).sum():
-        level = -1  # all that shows is a skirt, however high its waist
-    points = points_of(long)
-    aside = skeleton.spine.coordinates(points)[1] / skeleton.spine.length
-    below = skeleton.level(points) > level - SAG * np.minimum(aside**2, 0.15)
-    on_arms = among(assign_sections(skeleton)[long], (*ARMS[0], *ARMS[1]))
-    above = np.where(labels[long] == Label.DRESS, Label.TOP, labels[long])
-    labels[long] = np.where(below & ~on_arms, Label.SKIRT, above)
-    return replace(figure, labels=labels)
-
-
-def _waistband(figure: Figure) -> float:
-    """The level, from the waist to the hips, down to which a top hides the trousers or skirt."""
-    upper = among(figure.labels, SLEEVED) & among(figure.raster.parts, AT_HIPS)
-    levels = Skeleton(figure).level(points_of(upper))
-    return float(np.clip(np.percentile(levels, 90), WAIST, LOW_HEM)) if len(levels) else WAIST
 
 
 def _legs_in_view(figure: Figure) -> float:

@@ -32,9 +32,10 @@ class Stains:
         if Label.BAG in lifted:
             found |= straps(figure.pixels, labels == Label.BAG, clothes, STRAP * figure.metre)
         self._things = things & (labels != Label.FACE)  # any chin casts the same shadow
+        casting = self._things | among(labels, lifted & GARMENTS)
         for garment in GARMENTS - lifted:
             if (cloth := labels == garment).any():
-                found |= shadows(figure.pixels, self._things, cloth, 0.7 * reach)
+                found |= shadows(figure.pixels, casting, cloth, 0.7 * reach)
         over = among(labels, lifted | {Label.HANDS})
         self._found = grown(over | found, EDGE * figure.metre) & ~over
         strands = grown(self._things & (labels != Label.HANDS), ON_SKIN * figure.metre)
