@@ -164,3 +164,14 @@ def test_the_bodice_of_a_strapless_dress_stays_when_the_bottom_is_changed(host, 
     target = relabelled(bared, trunk & (ROWS > 178), Label.DRESS)
     ours = select(host.context(), ("bottom",), figure, target, (False, False))[3]
     assert (ours.labels[180:225, 200] == Label.TOP).all()
+
+
+def test_a_jacket_goes_round_the_sleeves_beneath_it_and_under_a_scarf(host, figure):
+    sleeves = among(figure.parts, (Part.LEFT_UPPER_ARM, Part.RIGHT_UPPER_ARM))
+    scarf = (np.abs(COLUMNS - 240) < 18) & (np.abs(ROWS - 160) < 30) & (figure.labels > 0)
+    puffed = grown(sleeves, 14) & (figure.labels == 0)
+    target = relabelled(relabelled(figure, puffed, Label.TOP), scarf, Label.SCARF)
+    source = relabelled(figure, figure.labels == Label.TOP, Label.OUTER)
+    layout = dressed(host.context(), source, target, {Label.OUTER})
+    assert (layout[puffed] == Label.TOP).mean() < 0.1
+    assert (layout[scarf] == Label.SCARF).all()

@@ -1,9 +1,18 @@
-"""Moving the bottom alone, on mannequins."""
+"""Moving the top or the bottom alone, on mannequins."""
 
 import numpy as np
 import pytest
 
-from tests.mannequins import COLUMNS, FOREARMS, ROWS, finished, mannequin, relabelled, wearing
+from tests.mannequins import (
+    COLUMNS,
+    FOREARMS,
+    ROWS,
+    dressed,
+    finished,
+    mannequin,
+    relabelled,
+    wearing,
+)
 from wearwhere.core.imaging import grown
 from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.hooks.mending import mended
@@ -34,11 +43,20 @@ def test_a_belt_over_the_top_stays_with_it(host, figure):
     assert (picture[belt] == LABEL_COLOURS[Label.BELT]).all()
 
 
+def test_a_coats_belt_comes_with_it(host, figure):
+    context, belt = host.context(), band(figure, 280, 294)
+    source = wearing(wearing(figure, band(figure, 125, 340), Label.OUTER), belt, Label.BELT)
+    _, moved, source, target = select(context, ("top",), source, figure, (False, False))
+    colours = finished(context, source, target, moved)[grown(belt & MIDDLE, -3)]
+    assert np.abs(colours.astype(int) - LABEL_COLOURS[Label.BELT]).max() < 40
+
+
 def test_the_trousers_belt_goes_under_a_long_top(host, figure):
     belt = band(figure, 226, 240)
     source = wearing(wearing(figure, band(figure, 226, 270), Label.BOTTOM), belt, Label.BELT)
-    picture = with_bottom_of(host.context(), source, figure)
-    assert (picture[belt & MIDDLE] == LABEL_COLOURS[Label.TOP]).all()
+    context = host.context({"warp_layout": "stacked"})
+    layout = dressed(context, source, figure, {Label.BOTTOM, Label.BELT})
+    assert (layout[belt & MIDDLE] == Label.TOP).all()
 
 
 def test_a_skirts_flare_goes_with_it_though_it_is_labelled_a_coat(host, figure):
@@ -64,9 +82,9 @@ def test_a_pink_shirt_tail_is_no_bare_leg(figure):
 
 
 def test_a_dress_that_hides_one_bare_arm_is_no_sleeve(figure):
-    dressed = relabelled(figure, among(figure.labels, (Label.TOP, Label.BOTTOM)), Label.DRESS)
+    in_dress = relabelled(figure, among(figure.labels, (Label.TOP, Label.BOTTOM)), Label.DRESS)
     bare = among(figure.parts, (Part.RIGHT_UPPER_ARM, Part.RIGHT_FOREARM))
-    labels = divided(relabelled(dressed, bare, Label.SKIN)).labels
+    labels = divided(relabelled(in_dress, bare, Label.SKIN)).labels
     low = among(figure.parts, FOREARMS) & ~bare & (ROWS > 245)
     assert (labels[low] == Label.SKIRT).all()
-    assert (divided(dressed).labels[low] == Label.TOP).all()
+    assert (divided(in_dress).labels[low] == Label.TOP).all()

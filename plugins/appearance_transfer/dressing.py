@@ -45,11 +45,12 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
     bare = own & among(old, BARE) & (section not in FEET)
     flesh = _flesh(pattern, piece, bare, replaced, moved)
     reach = REACH * figure.metre
-    theirs = _stretched(piece.labels, bare | flesh, reach)
     ours = np.zeros_like(old)
     wearable = SLEEVED if section in (*ARMS[0], *ARMS[1]) else GARMENTS | {Label.SHOES}
     if section == Section.HEAD or (section != Section.LEGS and pattern.worn & wearable - moved):
         ours = _stretched(pattern.undressed(section, moved - ALL_SKIN)[area], flesh, reach)
+    inside = among(ours, SLEEVED) & (Label.OUTER in moved)  # a jacket must go round it
+    theirs = _stretched(piece.labels, bare | flesh | inside, reach)
     new = theirs * among(theirs, moved - ALL_SKIN)
     # Under what was taken off, the target's own things are a guess, and give way to real ones.
     ours = ours * ~(replaced & (new > 0) & (RANK.take(ours) > RANK.take(old)))

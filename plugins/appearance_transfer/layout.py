@@ -40,7 +40,8 @@ def warp_layout(
 ) -> Labels:
     pattern = Pattern.of(context, target)
     old = target.labels
-    on_top = among(old, HELD | ON_HEAD) & ~among(old, moved - {Label.HANDS})
+    over_all = HELD | ON_HEAD | (set() if moved & ON_HEAD else {Label.SCARF})
+    on_top = among(old, over_all) & ~among(old, moved - {Label.HANDS})
     layout, arms = _stacked(context, pattern, warp, moved)
     if cut == "source":
         layout = with_whole_legs(layout, pattern, moved)

@@ -125,23 +125,24 @@ def select(
         moved |= {Label.DRESS}
     else:
         target = divided(target)
+    half = not whole and "accessories" not in moving and {"top", "outer", "bottom"} & {*moving}
     unknown_below = "bottom" not in moving and worn[list(LABELS["bottom"])].sum() < LEAST_AREA
 
     def giver(figure: Figure) -> Figure:
         if not corrected[0]:
             figure = figure if Label.ACCESSORIES in moved else with_trimmings(figure)
             figure = with_shaded_legs(figure)
-        if whole or Label.DRESS not in figure.labels:
-            return figure
-        # A dress has cloth enough to reach the target's trousers, which need then not be invented.
-        return divided(figure, level=waistband(target) if "top" in moving else WAIST)
+        if not whole and Label.DRESS in figure.labels:
+            # It has cloth enough to reach the target's trousers, which need then not be invented.
+            figure = divided(figure, level=waistband(target) if "top" in moving else WAIST)
+        return with_belt_of_top(figure) if half else figure
 
     def wearer(figure: Figure) -> Figure:
         if unknown_below:  # a long garment's lower part stays, to cover the legs
             figure = divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
-        if "bottom" in moving and not whole:
-            figure = figure if corrected[1] else without_stray_tops(figure)
-            figure = figure if "accessories" in moving else with_belt_of_top(figure)
+        if "bottom" in moving and not whole and not corrected[1]:
+            figure = without_stray_tops(figure)
+        figure = with_belt_of_top(figure) if half else figure
         if Label.ACCESSORIES not in moved:
             figure = without_trinkets(figure, corrected[1])
         figure = with_straps(figure, corrected[1])

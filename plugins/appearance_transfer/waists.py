@@ -75,7 +75,7 @@ def without_stray_tops(figure: Figure) -> Figure:
 
 
 def with_belt_of_top(figure: Figure) -> Figure:
-    """A belt that is worn over the top is part of that, and stays with it."""
+    """A belt that is worn over the top is part of that, and stays or goes with it."""
     belt, tops = figure.labels == Label.BELT, among(figure.labels, SLEEVED)
     under = np.roll(belt, round(BELOW_BELT * figure.metre), axis=0) & ~belt
     worn_over = np.count_nonzero(tops & under) > MOSTLY * np.count_nonzero(under)
