@@ -175,3 +175,22 @@ def test_a_jacket_goes_round_the_sleeves_beneath_it_and_under_a_scarf(host, figu
     layout = dressed(host.context(), source, target, {Label.OUTER})
     assert (layout[puffed] == Label.TOP).mean() < 0.1
     assert (layout[scarf] == Label.SCARF).all()
+
+
+def test_shoes_that_a_hem_hides_are_refused_alone(host, figure):
+    tips = np.nonzero(figure.labels)[0].max() - 10 < ROWS
+    source = relabelled(figure, (figure.labels == Label.SHOES) & ~tips, Label.BOTTOM)
+    with pytest.raises(InputError, match="a hem hides them"):
+        chosen(host.context(), "shoes", source, figure)
+    assert "shoes" in chosen(host.context(), "outfit", source, figure)
+
+
+@pytest.mark.parametrize(("ease", "over"), [(0, Label.SHOES), (12, Label.BOTTOM)])
+def test_a_tall_boot_takes_in_slim_trousers_and_goes_under_wide_ones(host, ease, over):
+    figure = mannequin(host.context(), stride=0.1)
+    shins = (figure.labels == Label.BOTTOM) & (ROWS > 430)
+    target = relabelled(figure, grown(shins, ease) & (figure.labels == 0), Label.BOTTOM)
+    source = mannequin(host.context(), stride=0.14)
+    source = relabelled(source, (source.labels == Label.BOTTOM) & (ROWS > 430), Label.SHOES)
+    layout = dressed(host.context(), source, target, {Label.SHOES})
+    assert (layout[grown(shins, -4)] == over).mean() > 0.9

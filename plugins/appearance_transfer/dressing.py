@@ -31,6 +31,7 @@ from wearwhere.plugins.appearance_transfer.sections import LOWER
 REACH = 0.08  # metres that a garment is stretched to cover the body under it
 WRIST, SHAFT = 0.026, 0.03  # metres from the middle of each
 LOW_WAIST, MIDRIFF = -0.12, 0.22  # a level; levels from the waist
+TUCKED = 0.08  # metres of trouser leg that a boot must hold
 PADDING = 0.006  # metres by which clothes make a fitted limb too thick
 STRAY, MOST_OF = 0.04, 0.65  # metres that new skin may lie outside the old clothes; a share
 
@@ -84,6 +85,7 @@ def dress_section(pattern: Pattern, piece: Piece, moved: frozenset[Label]) -> np
         np.copyto(dressed, theirs, where=theirs == Label.LEGS)
     elif section in FEET:
         np.copyto(dressed, theirs, where=(dressed == 0) & (theirs == Label.LEGS))
+        dressed *= ~_hem_over(pattern, piece, dressed == Label.SHOES, moved)
         dressed[_calf_beside(pattern, piece, dressed == Label.SHOES)] = Label.SHOES
     return np.where((dressed == 0) & bare, old, dressed)
 
@@ -153,6 +155,19 @@ def _flesh(
         if start > bone.length / 2:  # or a second wrist would show beside the real one
             flesh &= along < start + WRIST / 2 * metre
     return flesh
+
+
+def _hem_over(
+    pattern: Pattern, piece: Piece, shoe: np.ndarray, moved: frozenset[Label]
+) -> np.ndarray:
+    """The target's own hem, unless it is slim enough to be tucked into a tall `shoe`."""
+    metre, shin = pattern.figure.metre, SHINS[FEET.index(piece.section)]
+    old = pattern.figure.labels[piece.area]
+    hem = among(old, (LOWER | {Label.DRESS}) - moved)
+    rows = (hem & shoe).any(axis=1)
+    leg = hem & ((pattern.sections[piece.area] == shin) | (old != Label.BOTTOM))
+    spare = np.count_nonzero((leg & ~shoe)[rows]) / max(rows.sum(), 1)
+    return hem & (rows.sum() < TUCKED * metre or spare > SHAFT * metre)
 
 
 def _calf_beside(pattern: Pattern, piece: Piece, boot: np.ndarray) -> np.ndarray:

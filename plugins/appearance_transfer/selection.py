@@ -87,6 +87,8 @@ def select(
             # Bare legs or boots under a long coat are what goes with it.
             shown |= "top" in moving and areas[[Label.LEGS, Label.SHOES]].sum() > BARE_LEGS
             shown &= not _cut_shorter(source, target)
+        if part == "shoes" and "bottom" not in moving:  # a toe cap needs its hem
+            shown &= not _hem_hides_shoes(source, target)
         if part == "hair" and "headwear" not in named:  # the rest of it would have to be invented
             shown &= areas[Label.HAIR] > areas[Label.HEADWEAR]
         if part in ("top", "outer") and _only_a_collar(source, target):
@@ -95,9 +97,9 @@ def select(
         if shown or (everything and part in ("headwear", "accessories")):
             moving.append(part)
     if not moving:
-        why = (
-            "; little more than the head is in the photo" if _only_a_collar(source, target) else ""
-        )
+        why = "; a hem hides them" * (named == ["shoes"] and _hem_hides_shoes(source, target))
+        if _only_a_collar(source, target):
+            why = "; little more than the head is in the photo"
         what = " or ".join(named)
         raise InputError(f"{source.photo.name}: this person shows no {what} to move{why}")
     for part in named:
@@ -105,7 +107,7 @@ def select(
             context.warn(f"{source.photo.name} does not show the {part}, so the target's stays")
 
     # What the target's old clothes hid cannot be uncovered, so the source's comes too.
-    if "bottom" in moving and "shoes" not in named and _shoes_bared(source, target):
+    if "bottom" in moving and "shoes" not in named and _hem_hides_shoes(target, source):
         context.warn(f"{target.photo.name} does not show the shoes, so the source's come too")
         moving.append("shoes")
     closed = worn[Label.OUTER] > GLIMPSE > worn[Label.TOP]
@@ -191,10 +193,10 @@ def _cut_shorter(source: Figure, target: Figure) -> bool:
     return not ended and _legs_in_view(source) < _legs_in_view(target) - 0.3
 
 
-def _shoes_bared(source: Figure, target: Figure) -> bool:
-    """Whether the target's hem hides their feet, and the source's does not."""
-    shoes = [(each.labels == Label.SHOES).sum() / each.metre**2 for each in (source, target)]
-    feet = target.labels[among(target.raster.parts, FOOT_PARTS)]
+def _hem_hides_shoes(figure: Figure, other: Figure) -> bool:
+    """Whether it does for this figure, and not for the `other`."""
+    shoes = [(each.labels == Label.SHOES).sum() / each.metre**2 for each in (other, figure)]
+    feet = figure.labels[among(figure.raster.parts, FOOT_PARTS)]
     hidden = among(feet, LABELS["bottom"] | {Label.DRESS}).sum() > (feet == Label.SHOES).sum()
     return bool(hidden and shoes[1] < min(shoes[0] / 2, GLIMPSE))
 
