@@ -1,5 +1,7 @@
 """Moving one part leaves a whole person."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from tests.helpers import changed, pixels
 from tests.mannequins import COLUMNS, ROWS, dressed, finished, mannequin, relabelled, wearing
 from wearwhere.core import InputError
-from wearwhere.core.imaging import grown
+from wearwhere.core.imaging import Photo, grown
 from wearwhere.hooks.labels import ARM_PARTS, SHIN_PARTS, Label, Part, among
 from wearwhere.hooks.mending.clothes import with_sheer_tights
 from wearwhere.hooks.palette import LABEL_COLOURS
@@ -194,3 +196,34 @@ def test_a_tall_boot_takes_in_slim_trousers_and_goes_under_wide_ones(host, ease,
     source = relabelled(source, (source.labels == Label.BOTTOM) & (ROWS > 430), Label.SHOES)
     layout = dressed(host.context(), source, target, {Label.SHOES})
     assert (layout[grown(shins, -4)] == over).mean() > 0.9
+
+
+def test_a_bun_goes_inside_a_hat(host, figure):
+    top = np.nonzero(figure.labels)[0].min()
+    bun = np.hypot(ROWS - top + 12, COLUMNS - 200) < 16
+    target = wearing(with_hair(figure, 12, BLOND), bun, Label.HAIR, BLOND)
+    hat = grown(figure.parts == Part.HEAD, 6) & (eyes_of(figure) - 8 > ROWS)
+    picture = finished(
+        host.context(), wearing(figure, hat, Label.HEADWEAR), target, {Label.HEADWEAR}
+    )
+    assert picture[bun & ~grown(hat, 5)].max() < 30
+
+
+def test_a_full_transfer_of_someone_bald_takes_the_targets_hair_off(host, figure):
+    target = with_hair(figure, 12, BLOND)
+    assert "hair" in chosen(host.context(), "all", figure, target)
+    headless = relabelled(figure, figure.parts == Part.HEAD, Label.BACKGROUND)
+    assert not {"hair", "headwear"} & {*chosen(host.context(), "all", headless, target)}
+
+
+def test_pale_hands_take_the_sources_tone_with_the_skin(host, figure):
+    skin, hands = among(figure.labels, (Label.FACE, Label.SKIN)), figure.labels == Label.HANDS
+    source, target = (figure.photo.pixels.copy() for _ in range(2))
+    source[skin | hands], target[skin], target[hands] = (
+        (170, 120, 95),
+        (110, 75, 60),
+        (220, 170, 150),
+    )
+    source, target = (replace(figure, photo=Photo(each)) for each in (source, target))
+    picture = finished(host.context(), source, target, LABELS["skin"])
+    assert picture[grown(hands, -3)].mean(axis=0) == pytest.approx((170, 120, 95), abs=25)

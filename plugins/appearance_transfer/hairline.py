@@ -10,6 +10,7 @@ from wearwhere.hooks.people import Joint
 
 BROWS, TEMPLES = 0.025, 0.06  # metres above the eyes, and beside their middle
 NAPE, CHIN = 0.045, 0.09  # metres below them
+CAPPED = 0.6  # a share of the skull above the brows
 ROOTS, STRETCH, TREMOR = 0.006, 0.03, 0.005  # metres
 
 
@@ -41,6 +42,10 @@ def with_hairline(
     hair = softened((given & ~features) | drawn | roots, TREMOR * metre) > 0.5
     hair &= (face & (roots | ~features)) | gone
     labels[hair] = spread_nearest(piece.labels, given)[hair]
+    if worn == {Label.HEADWEAR} and (given & head).sum() > CAPPED * (head & (down < -BROWS)).sum():
+        # A bun, or hair that stands out over the brim, goes inside a hat that covers the crown.
+        over = np.maximum.accumulate((given & (down < -BROWS))[::-1], axis=0)[::-1]
+        labels[over & ~np.maximum.accumulate(given, axis=0) & (labels == Label.HAIR)] = 0
     return layout
 
 

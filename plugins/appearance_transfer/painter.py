@@ -186,8 +186,9 @@ class _Painter:
         if hands.any():
             canvas, area = self.canvas, area_around(hands, 2 * OVERHANG)
             colours = self._target.photo.view(canvas.window.part(canvas.under(area)))
-            if self._tones[0] is not None and self._tones[1] is not None:
-                colours = retoned(colours, self._tones[1], self._tones[0])
+            was = skin_tone(self._target, {Label.HANDS})  # they may be far paler than the face
+            if was is not None and self._tones[0] is not None:
+                colours = retoned(colours, was, self._tones[0])
             canvas.lay_skin(area, colours, hands[area])
 
 

@@ -93,8 +93,9 @@ def select(
             shown &= areas[Label.HAIR] > areas[Label.HEADWEAR]
         if part in ("top", "outer") and _only_a_collar(source, target):
             shown = False
-        # In a full transfer, having no hat is part of the look.
-        if shown or (everything and part in ("headwear", "accessories")):
+        # In a full transfer, having no hat or no hair is part of the look, if the head shows.
+        bare = part in ("headwear", "hair") and areas[Label.FACE] > LEAST_AREA
+        if shown or (everything and (bare or part == "accessories")):
             moving.append(part)
     if not moving:
         why = "; a hem hides them" * (named == ["shoes"] and _hem_hides_shoes(source, target))
