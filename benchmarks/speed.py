@@ -72,8 +72,8 @@ def cases(data: Path, out: Path) -> list[Case]:
         Case(
             "The same pair, other parts",
             "1.5",
-            [transfer(p) for p in few[:3]],
-            [transfer(p, parts="top") for p in few[:3]],
+            [transfer(p) for p in pairs[:24]],
+            [transfer(p, parts="top") for p in pairs[:24]],
         ),
         Case(
             "Transfer, two of 12 MP", "12, 2 GB", warm, [transfer(pair, 12) for pair in pairs[:2]]
@@ -101,7 +101,7 @@ def main(data: Path, out: Path) -> None:
     listed, before, rows = cases(data, out), yardstick(), []
     for case in listed:
         timed = [door(case.first + case.jobs) for door in (doors.python, doors.rpc, doors.batch)]
-        again = case.first if case.jobs[0].get("parts") else []
+        again = case.first[:COLD_RUNS] if case.jobs[0].get("parts") else []
         timed.append(doors.command(again + case.jobs[:COLD_RUNS]))
         skipped = [len(case.first)] * 3 + [len(again)]
         rows.append(
