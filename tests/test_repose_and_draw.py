@@ -160,6 +160,17 @@ def test_what_is_drawn_is_made_of_her_own_cloth_and_the_rest_stays(host, hopper,
     assert not changed(pixels(hopper), result)[:, :300].any()
 
 
+@pytest.mark.parametrize("thing", [Label.BAG, Label.ACCESSORIES])
+def test_a_thing_that_the_photo_lacks_is_left_out_and_leaves_no_blot(host, hopper, own_map, thing):
+    on_jacket, in_the_air = np.s_[500:570, 60:130], np.s_[300:360, 440:500]
+    layout = own_map.copy()
+    layout[on_jacket] = layout[in_the_air] = thing
+    result = host.run("draw", person=hopper, layout=layout)
+    assert np.abs(result.image.astype(int) - pixels(hopper))[on_jacket].mean() < 8
+    assert not changed(pixels(hopper), result.image)[in_the_air].any()
+    assert any("left out" in warning for warning in result.warnings)
+
+
 def test_a_drawing_elsewhere_moves_her_there(host, hopper, own_map):
     layout = cv2.warpAffine(
         own_map, np.float32([[0.6, 0, 20], [0, 0.6, 240]]), (512, 600), flags=cv2.INTER_NEAREST
@@ -168,6 +179,18 @@ def test_a_drawing_elsewhere_moves_her_there(host, hopper, own_map):
     assert (now["x"], now["y"]) == pytest.approx(
         (0.6 * was["x"] + 20, 0.6 * was["y"] + 240), abs=15
     )
+
+
+def test_a_drawn_face_of_another_shape_does_not_stretch_hers(host, hopper, own_map):
+    small = np.float32([[0.6, 0, 20], [0, 0.6, 240]])
+    layout = cv2.warpAffine(own_map, small, (512, 600), flags=cv2.INTER_NEAREST)
+    face = layout == Label.FACE
+    (y, x), radius = np.argwhere(face).mean(axis=0), np.sqrt(face.sum() / np.pi)
+    wide = cv2.ellipse(0 * layout, ((x, y), (2.7 * radius, 2 * radius / 1.35), 0), 1, -1) > 0
+    result = host.run("draw", person=hopper, layout=np.where(wide, Label.FACE, layout * ~face))
+    found = read_indices(host.run("labels", photo=result.image).image, colours=COLOURS)
+    was, now = (np.divide(*np.argwhere(m == Label.FACE).std(axis=0)) for m in (own_map, found))
+    assert now == pytest.approx(was, rel=0.12)
 
 
 def test_drawing_skin_over_the_chest_leaves_it_covered(host, astronaut):

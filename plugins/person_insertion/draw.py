@@ -1,5 +1,7 @@
 """`draw`: a person rendered into a painted label map."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,7 @@ from wearwhere.core import Context, Edit, InputError, Pick
 from wearwhere.core.imaging import (
     Photo,
     Window,
+    closed,
     distance_to,
     grown,
     intersect_boxes,
@@ -15,17 +18,19 @@ from wearwhere.core.imaging import (
 from wearwhere.core.imaging.edges import enlarge_index
 from wearwhere.hooks.bodies import Fit
 from wearwhere.hooks.choice import choose
-from wearwhere.hooks.figures import Figure
-from wearwhere.hooks.labels import PUBLIC_LABEL, Label, Labels, Parts
+from wearwhere.hooks.figures import Figure, Section
+from wearwhere.hooks.heads import ON_HEAD
+from wearwhere.hooks.labels import GARMENTS, PUBLIC_LABEL, WORN_THINGS, Label, Labels, Parts, among
 from wearwhere.hooks.people import Head, Person
 from wearwhere.hooks.staging import as_source
 from wearwhere.hooks.subjects import Subject
-from wearwhere.plugins.person_insertion.posing import pose_person
+from wearwhere.plugins.person_insertion.posing import MOVED, Posed, pose_person
 from wearwhere.plugins.person_insertion.redraw import redraw
 
 SIZE = 512
 RETOUCHED = 0.75  # the overlap with the person's own outline, from which they are in their own pose
-IN_PLACE = 0.05  # metres
+IN_PLACE, SMALL = 0.05, 0.05  # metres
+SAME_FACE = 0.8  # the share of a drawn face that lies on their own, if the head has not moved
 LEAST_AREA = 200  # pixels
 
 
@@ -62,7 +67,46 @@ def draw(
     before = PUBLIC_LABEL.take(full.carry(given, target.window))
     changed = grown(grown(before != posed.layout, -2), 3) & (before != posed.layout)
     stays = in_place & ~changed & ((before > 0) | (posed.layout > 0))
-    return redraw(context, subject, posed, stays)
+    beneath_face = own[drawn == Label.FACE]
+    if (beneath_face == Label.FACE).sum() < SAME_FACE * len(beneath_face):
+        posed = _with_own_face(posed)
+        stays &= ~grown(among(before, ON_HEAD) | among(posed.layout, ON_HEAD), 2)
+    return redraw(context, subject, _without_inventions(context, posed, stays), stays)
+
+
+def _with_own_face(posed: Posed) -> Posed:
+    """In its own outline: stretched to a drawn one, it would be somebody else's."""
+    head = next(piece for piece in posed.warp.pieces if piece.section == Section.HEAD)
+    layout, face = posed.layout.copy(), head.labels == Label.FACE
+    labels = layout[head.area]
+    drawn = labels == Label.FACE
+    if drawn.any() and face.any():
+        beside = np.where(head.labels > 0, head.labels, spread_nearest(labels, ~drawn))
+        labels[:] = np.where(drawn | face, beside, labels)
+    return replace(posed, layout=layout)
+
+
+def _without_inventions(context: Context, posed: Posed, stays: np.ndarray) -> Posed:
+    """Cloth can be continued, but a bag, a jewel or a hat that nobody photographed is a blot."""
+    drawn, target = posed.layout, posed.target
+    lacking = {Label.BAG, Label.ACCESSORIES, Label.HEADWEAR}
+    lacking -= {Label.HEADWEAR} if Label.HEADWEAR in posed.source.labels else set()
+    things = among(drawn, lacking) & ~stays
+    if not things.any():
+        return posed
+    real = np.zeros_like(drawn)
+    for piece in posed.warp.pieces:
+        np.copyto(real[piece.area], piece.labels, where=among(piece.labels, MOVED))
+    rest = (drawn > 0) & ~among(drawn, lacking)
+    # Beside a hand, the nearest label would bare what the thing covered.
+    nearest, cloth = (spread_nearest(drawn, known) for known in (rest, among(drawn, GARMENTS)))
+    around = np.where(among(target.labels, GARMENTS) & among(cloth, GARMENTS), cloth, nearest)
+    around *= target.raster.mask | closed(rest, 2 * SMALL * target.metre)
+    real *= among(real, ON_HEAD | WORN_THINGS)
+    layout = np.where(things, np.where(real > 0, real, around), drawn)
+    if np.count_nonzero(PUBLIC_LABEL.take(layout) != drawn) > (SMALL * target.metre) ** 2:
+        context.warn(f"{target.photo.name}: a bag, hat or accessory that it lacks is left out")
+    return replace(posed, layout=layout)
 
 
 def _fit_to(
