@@ -124,6 +124,8 @@ def face(answer: Face, person: Person) -> None:
     _array("hull", answer.hull, (len(answer.hull), 2))
     if len(answer.hull):
         _on_head("the hull", answer.hull.mean(axis=0), person)
+    if answer.landmarks is not None:
+        _array("landmarks", answer.landmarks, (len(answer.landmarks), 2))
 
 
 def describe(answer: np.ndarray) -> None:

@@ -30,7 +30,8 @@ class Figure:
     """One person, with every map (H, W) on the working grid of `raster.window`.
 
     `labels` holds `Label`s and `parts` the parser's `Part`s. `others` marks their neighbours.
-    `bag_chance` is as in `Labels`. A `mannequin` is a posed mesh, which the photo does not show.
+    `bag_chance` is as in `Labels`, and `landmarks` as in `Face`, for a face that will move alone.
+    A `mannequin` is a posed mesh, which the photo does not show.
     """
 
     photo: Photo
@@ -41,6 +42,7 @@ class Figure:
     others: np.ndarray
     bag_chance: np.ndarray | None = None
     mannequin: bool = False
+    landmarks: np.ndarray | None = None
 
     @property
     def window(self) -> Window:

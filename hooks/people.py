@@ -99,6 +99,10 @@ class Joints:
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """`hull` (N, 2) is the face's convex outline in photo pixels; N is 0 where none shows."""
+    """`hull` (N, 2) is the face's convex outline in photo pixels; N is 0 where none shows.
+
+    `landmarks` (M, 2), if the plugin has any, are the same spots of every face, in any fixed order.
+    """
 
     hull: np.ndarray
+    landmarks: np.ndarray | None = None

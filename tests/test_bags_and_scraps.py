@@ -210,3 +210,11 @@ def test_a_bag_for_which_there_is_no_hand_is_left_out_with_a_warning(context, fi
     assert Label.BAG not in dressed(context, with_handbag(figure), target, moved)
     finished(context, with_handbag(figure), target, moved)
     assert any("no hand free" in warning for warning in context.trace.warnings)
+
+
+def test_a_bag_that_stays_is_not_dotted_with_what_lies_beneath(host):
+    figure = mannequin(host.context())
+    bag = np.hypot(ROWS - 290, COLUMNS - 255) < 34
+    target = wearing(figure, bag, Label.BAG, (250, 250, 250))
+    picture = finished(host.context(), figure, target)
+    assert picture[grown(bag, -2)].min() > 240

@@ -198,6 +198,14 @@ def test_a_tall_boot_takes_in_slim_trousers_and_goes_under_wide_ones(host, ease,
     assert (layout[grown(shins, -4)] == over).mean() > 0.9
 
 
+def test_a_face_lands_feature_on_feature(host, astronaut):
+    photo = pixels(astronaut)
+    narrow = cv2.warpAffine(photo, np.float32([[0.85, 0.12, 10], [-0.1, 1.1, 30]]), (512, 512))
+    edit = host.run("transfer", source=narrow, target=photo, parts=["face"], harmonize=0)
+    features = np.s_[88:155, 192:258]
+    assert np.abs(edit.image.astype(int) - photo)[features].mean() < 14
+
+
 def test_a_bun_goes_inside_a_hat(host, figure):
     top = np.nonzero(figure.labels)[0].min()
     bun = np.hypot(ROWS - top + 12, COLUMNS - 200) < 16

@@ -176,7 +176,8 @@ class Cutter:
         # The edge of a neck that is now covered would be a line across the collar.
         rims, stays = grown(self._rims, 1), (self.kept | target.others)[around]
         rims[around] &= distance_to(stays) < distance_to(self._covered[around]) - 1
-        rims[around] |= self._rims[around] & stays
+        # The layers below have rounded corners, which would show as a row of dots.
+        rims[around] |= grown(self._rims[around], 2) & stays
         shows = target.window.carry(rims, window)
         if self.kept[target.labels == Label.HAIR].any():
             colours, changed = despilled(colours, window, target, self._taken_off)

@@ -21,7 +21,7 @@ from wearwhere.hooks.labels import ALL_SKIN, GARMENTS, Label, Labels, among
 from wearwhere.hooks.synthesis import laid
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, OVERHANG, Swatch, swatches
-from wearwhere.plugins.appearance_transfer.face import inlay, moves_alone
+from wearwhere.plugins.appearance_transfer.face import by_landmarks, inlay, moves_alone
 from wearwhere.plugins.appearance_transfer.inventing import continued, invent
 from wearwhere.plugins.appearance_transfer.lifted import cloth_and_flesh
 from wearwhere.plugins.appearance_transfer.overlaps import Overlaps
@@ -102,6 +102,8 @@ class _Painter:
         context, target, labels, moved = self._context, self._target, self._labels, self._moved
         own_hands = self._new & (labels == Label.HANDS) & (target.labels == Label.HANDS)
         wanted = MATERIAL.take(labels) * (self._new & ~own_hands & among(labels, moved | ALL_SKIN))
+        if by_landmarks(self._source, target):
+            wanted *= labels != Label.FACE
         cloth, flesh = cloth_and_flesh(context, self._source, target, warp, moved)
         # An edge that drew back from something kept must not uncover the old clothes.
         lower = among(labels, ALL_SKIN | GARMENTS) & ~grown(among(target.labels, moved), 2)

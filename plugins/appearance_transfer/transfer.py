@@ -1,6 +1,6 @@
 """`transfer`: choosing the two people and what moves, and giving an account of the result."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from wearwhere.hooks.staging import as_source, as_target
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.appearance_transfer.cuts import cuts_alike
 from wearwhere.plugins.appearance_transfer.dress import dress
+from wearwhere.plugins.appearance_transfer.face import moves_alone
 from wearwhere.plugins.appearance_transfer.hands import without_stubs
 from wearwhere.plugins.appearance_transfer.pockets import with_hands_behind
 from wearwhere.plugins.appearance_transfer.selection import select
@@ -61,6 +62,9 @@ def transfer(
         legs = "target" if ours.fit is wearer[1].fit else "source"
         if outline == "source" and Label.TOP in moved and stance == "auto":
             ours = with_hands_behind(context, theirs, ours, moved)
+        if moves_alone(moved):
+            theirs = replace(theirs, landmarks=giver[0].face.landmarks)
+            ours = replace(ours, landmarks=wearer[0].face.landmarks)
         dressed, people = context.together(
             lambda: dress(context, theirs, ours, moved, outline, harmonize, wearer[0].face, steps),
             lambda: {"source_person": giver[0].summary(), "target_person": wearer[0].summary()},

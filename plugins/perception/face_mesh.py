@@ -29,4 +29,4 @@ def find_hull(models: ModelStore, photo: Photo, head: Head, joints: Joints) -> F
         centre, up = points.mean(axis=0), 0.6 * (points[FOREHEAD] - points[CHIN])
     if presence.item() < 0 or np.hypot(*(centre - head.centre)) > head.size:
         return Face(np.zeros((0, 2), np.float32))
-    return Face(cv2.convexHull(points)[:, 0])
+    return Face(cv2.convexHull(points)[:, 0], points)
