@@ -178,11 +178,12 @@ class Cutter:
         rims[around] &= distance_to(stays) < distance_to(self._covered[around]) - 1
         # The layers below have rounded corners, which would show as a row of dots.
         rims[around] |= grown(self._rims[around], 2) & stays
-        shows = target.window.carry(rims, window)
+        shows = crisp_alpha(rims, target.window, window)
         if self.kept[target.labels == Label.HAIR].any():
             colours, changed = despilled(colours, window, target, self._taken_off)
-            shows = shows | changed & target.window.carry(self.kept, window)
-        return Layer.cropped("Edges in front", colours, alpha * (shows & self._free[area]), window)
+            shows = cv2.max(shows, changed * crisp_alpha(self.kept, target.window, window))
+        alpha = cv2.multiply(alpha, shows * self._free[area], scale=1 / 255)
+        return Layer.cropped("Edges in front", colours, alpha, window)
 
     @cached_property
     def _free(self) -> np.ndarray:
