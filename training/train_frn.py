@@ -25,9 +25,10 @@ from wearwhere.hooks.labels import Label
 from wearwhere.plugins.person_insertion import frn_inputs as frn
 
 WEIGHTS = Path(__file__).parents[1] / "plugins/person_insertion/weights/frn.onnx"
-PLAIN_STEPS, STEPS, BATCH, SIDE = 3000, 1200, 12, 48
+PLAIN_STEPS, STEPS, BATCH, SIDE = 2500, 1000, 12, 48
 JUDGED_BY_VGG, RATE, FOOLING = 3, 1e-3, 0.02
-SIZES, SHARPENED = (48, 80), 0.4  # pixels across a face's box; an unsharp amount
+DOUBLED = 0.7  # the share that go through `enlarge`, as small people do
+SIZES, SHARPENED = (48, 96), 0.4  # pixels across a face's box; an unsharp amount
 
 
 class Frn(nn.Module):
@@ -63,7 +64,7 @@ class Frn(nn.Module):
 
 class Faces:
     def __init__(self, subjects: list[Subject], context: Context) -> None:
-        self._faces = []
+        self._faces, self._context = [], context
         for subject in subjects:
             photo, box = read_photo(subject.path), frn.face_box(subject.head)
             window = Window(box, *[round(box[2])] * 2)
@@ -89,9 +90,14 @@ class Faces:
         side = round(size / np.exp(random.uniform(0, np.log(frn.MOST_ZOOM))))
         small, zoom = as_published(pixels, side, random, SHARPENED), size / side
         real = cv2.resize(small, (size, size), interpolation=cv2.INTER_CUBIC)
+        rendered = real
+        if random.random() < DOUBLED:  # or the detail that this adds would be sharpened again
+            larger = self._context.fresh().call("enlarge", pixels=np.ascontiguousarray(small))
+            rendered = cv2.resize(larger, (size, size), interpolation=cv2.INTER_CUBIC)
         x, y = random.integers(size - SIDE + 1, size=2)
-        truth, real, face = (each[y : y + SIDE, x : x + SIDE] for each in (truth, real, face > 127))
-        rendered = crisped(real, random.uniform(1, zoom + 1)).astype(np.float32)
+        area = np.s_[y : y + SIDE, x : x + SIDE]
+        truth, real, face = truth[area], real[area], face[area] > 127
+        rendered = crisped(rendered[area], random.uniform(1, zoom + 0.5)).astype(np.float32)
         for _ in range(random.choice(3, p=[0.5, 0.3, 0.2])):
             patch = np.zeros(face.shape, np.uint8)
             start, end = random.integers(SIDE, size=(2, 2)).tolist()

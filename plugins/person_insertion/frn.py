@@ -11,7 +11,8 @@ from wearwhere.plugins.person_insertion import real_face
 from wearwhere.plugins.person_insertion.frn_inputs import STRIDE, describe, face_box
 
 WEIGHTS = Path(__file__).parent / "weights" / "frn.onnx"
-LARGEST = 640  # pixels: a larger face has detail to spare, and the network would only cost time
+# Pixels. It learnt on small faces, and takes the soft edges of a large one for blur to undo.
+TRUSTED, LARGEST = 128, 360
 LEAST_ZOOM = 1.15
 
 
@@ -26,8 +27,9 @@ def refine_face(
     zoom: float,
 ) -> np.ndarray:
     height, width = face.shape
+    plain = real_face.refine_face(rendered, real, face)
     if max(face.shape) > LARGEST or zoom < LEAST_ZOOM:
-        return real_face.refine_face(rendered, real, face)
+        return plain
     inputs = np.pad(
         describe(rendered, real, face, zoom),
         [(0, -height % STRIDE), (0, -width % STRIDE), (0, 0)],
@@ -40,4 +42,6 @@ def refine_face(
     }
     refined = onnx_session(WEIGHTS).run(None, batch)[0][0, :, :height, :width].transpose(1, 2, 0)
     refined = np.ascontiguousarray(refined.round().clip(0, 255), np.uint8)
-    return blend(rendered, refined, softened(grown(face, 0.05 * height), max(0.02 * height, 0.5)))
+    trust = float(np.interp(max(face.shape), (TRUSTED, LARGEST), (1, 0)))
+    near = softened(grown(face, 0.05 * height), max(0.02 * height, 0.5))
+    return blend(plain, refined, trust * near)
