@@ -66,6 +66,13 @@ def test_a_skirts_flare_goes_with_it_though_it_is_labelled_a_coat(host, figure):
     assert picture[flare & (COLUMNS > 280)].max() < 20
 
 
+def test_a_peplum_that_a_strap_cuts_off_stays(host, figure):
+    peplum = band(figure, 250, 285)
+    target = wearing(wearing(figure, peplum, Label.TOP), band(figure, 236, 250), Label.BAG)
+    picture = with_bottom_of(host.context(), figure, target)
+    assert (picture[grown(peplum, -6)] == LABEL_COLOURS[Label.TOP]).all()
+
+
 def test_a_long_coat_leaves_no_shadow_on_the_trousers(host, figure):
     coat = wearing(figure, band(figure, 120, 330), Label.OUTER)
     shadow = band(figure, 330, 338)

@@ -51,9 +51,8 @@ def holds_something(pattern: Pattern, forearm: Section) -> bool:
     """Its hand would come without that, and with the fingers that it hid missing."""
     figure, bone = pattern.figure, pattern.skeleton.bones[forearm]
     area = bone.area(ASTRAY * figure.metre, figure.labels.shape)
-    things = grown(pattern.hand(forearm, area), FINGERS * figure.metre) & (
-        figure.labels[area] == Label.BAG
-    )
+    hand = pattern.hand(forearm, area)
+    things = grown(hand, FINGERS * figure.metre) & (figure.labels[area] == Label.BAG)
     return bool(things.sum() > (FINGERS * figure.metre) ** 2)
 
 

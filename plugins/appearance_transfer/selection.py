@@ -143,9 +143,9 @@ def select(
     def wearer(figure: Figure) -> Figure:
         if unknown_below:  # a long garment's lower part stays, to cover the legs
             figure = divided(figure, frozenset(moved) & {Label.TOP, Label.OUTER}, LOW_HEM)
+        figure = with_belt_of_top(figure) if half else figure
         if "bottom" in moving and not whole and not corrected[1]:
             figure = without_stray_tops(figure)
-        figure = with_belt_of_top(figure) if half else figure
         if Label.ACCESSORIES not in moved:
             figure = without_trinkets(figure, corrected[1])
         figure = with_straps(figure, corrected[1])

@@ -70,7 +70,9 @@ def without_stray_tops(figure: Figure) -> Figure:
     lower = among(figure.labels, LOWER)
     for area, piece in regions_of(among(figure.labels, SLEEVED), 3):
         low = skeleton.level(area_grid(area)[piece]).min() > WAIST
-        strays[area] |= piece & (low and lower[area][grown(piece, 2)].any())
+        # On the body, it is a cuff or a peplum that a strap or a belt cuts off.
+        flaring = (~figure.raster.mask[area][piece]).mean() > MOSTLY
+        strays[area] |= piece & (low and flaring and lower[area][grown(piece, 2)].any())
     return figure.absorbing(strays, lower)
 
 

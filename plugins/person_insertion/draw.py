@@ -76,7 +76,9 @@ def draw(
 
 def _with_own_face(posed: Posed) -> Posed:
     """In its own outline: stretched to a drawn one, it would be somebody else's."""
-    head = next(piece for piece in posed.warp.pieces if piece.section == Section.HEAD)
+    head = next((piece for piece in posed.warp.pieces if piece.section == Section.HEAD), None)
+    if head is None:
+        return posed
     layout, face = posed.layout.copy(), head.labels == Label.FACE
     labels = layout[head.area]
     drawn = labels == Label.FACE
