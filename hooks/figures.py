@@ -171,6 +171,13 @@ class Warp:
                 sections[piece.area][piece.labels > 0] = piece.section
         return sections
 
+    def labels(self, shape: tuple[int, ...], kinds: frozenset[Label]) -> np.ndarray:
+        """(H, W) uint8: the pieces' labels of these `kinds`, the nearest on top."""
+        labels = np.zeros(shape, np.uint8)
+        for piece in self.pieces:
+            np.copyto(labels[piece.area], piece.labels, where=among(piece.labels, kinds))
+        return labels
+
     def photographed(self, shape: tuple[int, ...], margin: float = 0) -> np.ndarray:
         """Where on a grid of `shape` the frontmost piece has real pixels for `margin` around."""
         real = np.zeros(shape, bool)

@@ -152,9 +152,7 @@ def _in_old_outline(
     """The target's own garments, each in the nearest source cloth that can stand for it."""
     worn = moved & (GARMENTS | {Label.SHOES})
     result = np.where(among(old, moved - worn) | among(layout, moved - worn), layout, old)
-    cloth = np.zeros_like(old)
-    for piece in warp.pieces:
-        np.copyto(cloth[piece.area], piece.labels, where=among(piece.labels, worn))
+    cloth = warp.labels(old.shape, worn)
     upper = SLEEVED | {Label.SCARF}
     for olds, *choices in (
         (upper - {Label.DRESS}, upper | {Label.BELT}, GARMENTS),

@@ -90,22 +90,23 @@ class Pattern:
         }
 
     def cut(
-        self, section: Section, lifted: frozenset[Label]
+        self, section: Section, lifted: frozenset[Label], complete: bool = True
     ) -> tuple[Area, np.ndarray, np.ndarray]:
-        """A piece's area, its labels, and what shows of them, stains and all."""
+        """A piece's area, its labels, and what shows of them, stains and all.
+
+        Unless `complete`, a trunk is guessed only beneath the garments that are `lifted`.
+        """
         if section == Section.TRUNK:
-            return self._trunk(lifted)
+            return self._trunk(lifted, complete)
         return (self._limb if section in LIMB_OF_SECTION else self._extremity)(section, lifted)
 
     def undressed(self, section: Section, taken_off: frozenset[Label]) -> np.ndarray:
         """The labels (H, W) that a section wears beneath what is `taken_off`."""
+        # What a hand, hair or a bag hid need be guessed only if that is taken off too.
+        things = self._areas[list(taken_off - SLEEVED - LOWER - {Label.SHOES})].any()
+        area, labels, _ = self.cut(section, taken_off, complete=bool(things))
         whole = np.zeros_like(self.figure.labels)
-        if section == Section.TRUNK:
-            # What a hand, hair or a bag hid need be guessed only if that is taken off too.
-            things = self._areas[list(taken_off - SLEEVED - LOWER - {Label.SHOES})].any()
-            area, whole[area], _ = self._trunk(taken_off, complete=bool(things))
-        else:
-            area, whole[area], _ = self.cut(section, taken_off)
+        whole[area] = labels
         return whole
 
     def unstained(
@@ -146,7 +147,7 @@ class Pattern:
         return own & stays, on_legs & stays
 
     def _trunk(
-        self, lifted: frozenset[Label], complete: bool = True
+        self, lifted: frozenset[Label], complete: bool
     ) -> tuple[Area, np.ndarray, np.ndarray]:
         skeleton, metre = self.skeleton, self.figure.metre
         area = area_around((self.sections == Section.TRUNK) | skeleton.trunk, OVERLAP * metre)

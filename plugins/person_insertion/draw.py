@@ -96,9 +96,7 @@ def _without_inventions(context: Context, posed: Posed, stays: np.ndarray) -> Po
     things = among(drawn, lacking) & ~stays
     if not things.any():
         return posed
-    real = np.zeros_like(drawn)
-    for piece in posed.warp.pieces:
-        np.copyto(real[piece.area], piece.labels, where=among(piece.labels, MOVED))
+    real = posed.warp.labels(drawn.shape, MOVED)
     rest = (drawn > 0) & ~among(drawn, lacking)
     # Beside a hand, the nearest label would bare what the thing covered.
     nearest, cloth = (spread_nearest(drawn, known) for known in (rest, among(drawn, GARMENTS)))

@@ -104,8 +104,9 @@ def _slack(figure: Figure) -> tuple[np.ndarray, float]:
     for label in GARMENTS:
         off = gaps[(figure.labels == label) & edge & ((below < 0) | (label not in SLEEVED))]
         # A flare or a turn-up stands off further than the rest of the leg, from any side.
-        usual = np.percentile(off, 97 if label == Label.BOTTOM else 50) if len(off) else 0
-        slack[label] = CLOTH + min(usual / figure.metre, MOST_SLACK * (1 + (label == Label.BOTTOM)))
+        rank, most = (97, 2 * MOST_SLACK) if label == Label.BOTTOM else (50, MOST_SLACK)
+        usual = np.percentile(off, rank) if len(off) else 0
+        slack[label] = CLOTH + min(usual / figure.metre, most)
     slack[Label.ACCESSORIES], slack[Label.SHOES] = TRINKET_SLACK, MOST_SLACK
     hanging = edge & among(figure.labels, HANGING) & (below > 0.1 * figure.metre)
     return slack, float(np.percentile(gaps[hanging] / below[hanging], 80)) if hanging.any() else 0.0
@@ -141,9 +142,7 @@ def _close_to_body(piece: Piece, target: Figure, slack: np.ndarray, flare: float
 
 def _stacked(warp: Warp, target: Figure) -> np.ndarray:
     """The pieces from back to front, over the body, with slits closed and the outline smoothed."""
-    metre, layout = target.metre, np.zeros_like(target.labels)
-    for piece in warp.pieces:
-        np.copyto(layout[piece.area], piece.labels, where=among(piece.labels, MOVED))
+    metre, layout = target.metre, warp.labels(target.labels.shape, MOVED)
     # Beside a piece, the mesh is only the fit's error. Further off, it is body that nothing covers.
     bare = grown(target.raster.mask & ~grown(layout > 0, 0.02 * metre), 0.025 * metre)
     bare &= target.raster.mask & (layout == 0)
