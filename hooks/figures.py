@@ -142,6 +142,9 @@ class Section(Index):
     BAG = 14  # in a warp, once for each that moves
 
 
+FOREARMS = (Section.LEFT_FOREARM, Section.RIGHT_FOREARM)
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     """What one section wears, over `area` of a figure's working grid.

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from wearwhere.core.imaging import area_grid, closed, points_of, regions_of
-from wearwhere.hooks.figures import Figure, Piece, Section
+from wearwhere.hooks.figures import FOREARMS, Figure, Piece, Section
 from wearwhere.hooks.labels import Label
-from wearwhere.plugins.appearance_transfer.bones import FOREARMS
 from wearwhere.plugins.appearance_transfer.fields import Map
 from wearwhere.plugins.appearance_transfer.hands import HANGING, STUB
 from wearwhere.plugins.appearance_transfer.pattern import Pattern

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to
-from wearwhere.hooks.figures import Figure, Section
+from wearwhere.hooks.figures import FOREARMS, Figure, Section
 from wearwhere.hooks.labels import (
     ANKLES,
     HIPS,
@@ -24,7 +24,7 @@ from wearwhere.hooks.labels import (
 
 ARMS = tuple((Section[f"{side}_UPPER_ARM"], Section[f"{side}_FOREARM"]) for side in SIDES)
 LEGS = tuple((Section[f"{side}_THIGH"], Section[f"{side}_SHIN"]) for side in SIDES)
-FOREARMS, SHINS = (tuple(lower for _, lower in limbs) for limbs in (ARMS, LEGS))
+SHINS = (Section.LEFT_SHIN, Section.RIGHT_SHIN)
 FEET = (Section.LEFT_FOOT, Section.RIGHT_FOOT)
 BELOW_HIPS = [*KNEES, *ANKLES, *TOES]
 _ENDS = {"UPPER_ARM": "FOREARM", "FOREARM": "HAND", "THIGH": "SHIN", "SHIN": "FOOT", "FOOT": "TOES"}

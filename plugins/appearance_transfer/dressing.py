@@ -12,7 +12,7 @@ from wearwhere.core.imaging import (
     opened,
     spread_nearest,
 )
-from wearwhere.hooks.figures import Piece, Section
+from wearwhere.hooks.figures import FOREARMS, Piece, Section
 from wearwhere.hooks.labels import (
     ALL_SKIN,
     BARE,
@@ -23,7 +23,7 @@ from wearwhere.hooks.labels import (
     Part,
     among,
 )
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, FOREARMS, SHINS, WAIST, Bone
+from wearwhere.plugins.appearance_transfer.bones import ARMS, FEET, SHINS, WAIST, Bone
 from wearwhere.plugins.appearance_transfer.hands import lent_hand
 from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, RANK, Pattern
 from wearwhere.plugins.appearance_transfer.sections import LOWER

@@ -15,9 +15,8 @@ from wearwhere.core.imaging import (
     touching,
     without_specks,
 )
-from wearwhere.hooks.figures import Figure, Piece, Section
+from wearwhere.hooks.figures import FOREARMS, Figure, Piece, Section
 from wearwhere.hooks.labels import GARMENTS, Label, among
-from wearwhere.plugins.appearance_transfer.bones import FOREARMS
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 STUB, WHOLE = 0.045, 0.065  # metres a side

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from wearwhere.core.imaging import Area, area_around, distances_from, softened
-from wearwhere.hooks.figures import Figure, Section, Warp
+from wearwhere.hooks.figures import FOREARMS, Figure, Section, Warp
 from wearwhere.hooks.labels import Part, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FOREARMS, LEGS
+from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, owners
 from wearwhere.plugins.appearance_transfer.fields import ramp

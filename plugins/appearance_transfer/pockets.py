@@ -7,10 +7,10 @@ import numpy as np
 
 from wearwhere.core import Context
 from wearwhere.core.imaging import distances_from, grown, points_of, transform_points
-from wearwhere.hooks.figures import Figure, Section
+from wearwhere.hooks.figures import FOREARMS, Figure, Section
 from wearwhere.hooks.labels import SIDES, Label, Part, among, on_legs
 from wearwhere.hooks.people import Joint
-from wearwhere.plugins.appearance_transfer.bones import BEHIND, FACING, FOREARMS
+from wearwhere.plugins.appearance_transfer.bones import BEHIND, FACING
 from wearwhere.plugins.appearance_transfer.hands import has_hand_to_lend, lacks_hand
 from wearwhere.plugins.appearance_transfer.pattern import Pattern
 

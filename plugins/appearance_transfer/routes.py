@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wearwhere.core.imaging import area_around, area_grid, points_of, transform_points
-from wearwhere.hooks.figures import Correspondence, Piece, Section
+from wearwhere.hooks.figures import FOREARMS, Correspondence, Piece, Section
 from wearwhere.hooks.labels import Label, among
 from wearwhere.plugins.appearance_transfer.bags import bag_maps
 from wearwhere.plugins.appearance_transfer.bones import (
@@ -14,7 +14,6 @@ from wearwhere.plugins.appearance_transfer.bones import (
     BELOW_HIPS,
     CROTCH,
     FEET,
-    FOREARMS,
     LEGS,
     Skeleton,
 )

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from wearwhere.core.imaging import area_grid, grown, points_of, regions_of
-from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.figures import FOREARMS, Figure
 from wearwhere.hooks.labels import SLEEVED, Label, Part, among
-from wearwhere.plugins.appearance_transfer.bones import ARMS, FOREARMS, WAIST, Skeleton
+from wearwhere.plugins.appearance_transfer.bones import ARMS, WAIST, Skeleton
 from wearwhere.plugins.appearance_transfer.sections import LOWER, assign_sections
 
 LOW_HEM = 0.08  # in trunk lengths below the hip joints

@@ -11,9 +11,9 @@ from wearwhere.core.imaging import (
     regions_of,
     spread_into,
 )
-from wearwhere.hooks.figures import Figure, Warp
+from wearwhere.hooks.figures import FOREARMS, Figure, Warp
 from wearwhere.hooks.labels import SLEEVED, Label, among
-from wearwhere.plugins.appearance_transfer.bones import FOREARMS, Bone
+from wearwhere.plugins.appearance_transfer.bones import Bone
 from wearwhere.plugins.appearance_transfer.hands import STUB
 
 LONGEST, WRIST, CLOSE = 0.13, 0.024, 0.012  # metres: of a gap; from its middle; that is no gap

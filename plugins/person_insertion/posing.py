@@ -27,7 +27,7 @@ from wearwhere.core.imaging import (
     without_specks,
 )
 from wearwhere.hooks.bodies import Fit
-from wearwhere.hooks.figures import Figure, Piece, Section, Warp
+from wearwhere.hooks.figures import FOREARMS, Figure, Piece, Section, Warp
 from wearwhere.hooks.heads import ON_HEAD, HeadMap
 from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, SLEEVED, Label, Limb, Part, among
 from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
@@ -39,7 +39,6 @@ MOVED = frozenset(Label) - {Label.BACKGROUND, Label.BAG}
 CLOTH, SLIT, TREMOR, CUFF = 0.002, 0.012, 0.008, 0.05  # metres
 SKIN_SLACK, TRINKET_SLACK, MOST_SLACK = 0.003, 0.02, 0.05
 PINHOLE, A_HAND, FINGER = 0.04, 0.05, 0.012  # metres: a side, a side, a radius
-FOREARMS = (Section.LEFT_FOREARM, Section.RIGHT_FOREARM)
 HANGING = GARMENTS - {Label.BOTTOM}
 
 
