@@ -29,7 +29,7 @@ SMALLEST_TILE = 160
 CLOSE_TILES, CLOSE_LOOKS = 70, 4
 BEHIND, CROWD = 0.75, 6  # a few short figures may be passers-by behind someone cut off at the neck
 MOST_PEOPLE = 250
-SURE_FACE, SURE_HEAD, LIKELY_HEAD = 0.75, 0.55, 0.35
+SURE_FACE, SURE_HEAD, LIKELY_HEAD, DOUBTFUL_HEAD = 0.75, 0.55, 0.35, 0.25
 
 Hit = tuple[float, Head]
 
@@ -51,7 +51,14 @@ def find_people(context: Context, photo: Photo, at: tuple[float, ...] | None) ->
     people = _people(context, photo, _believed(faces, heads) or _search_closely(context, photo))
     if all(person.box[3] < BEHIND * photo.box[3] for person in people) and len(people) < CROWD:
         people += find_headless(context, photo)
-    return people
+    return people or _turned_away(context, photo)
+
+
+def _turned_away(context: Context, photo: Photo) -> list[Person]:
+    """The back of a head is a doubtful find, and more so close up. A pose under it settles that."""
+    heads = find_heads(context, photo, _crop(grow_box(photo.box, 0.4 * max(photo.box)), 400))
+    best = [hit for hit in _merged(heads)[:1] if hit[0] > DOUBTFUL_HEAD]
+    return _people(context, photo, [hit for hit in best if follow(context, photo, hit[1], ())[1]])
 
 
 def _is_portrait(photo: Photo, hits: list[Hit]) -> bool:
