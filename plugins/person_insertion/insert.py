@@ -1,6 +1,6 @@
 """`insert`: adding a person to a photo of others."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.staging import as_source
-from wearwhere.plugins.person_insertion.border import picture_in
+from wearwhere.plugins.person_insertion.border import Framed
 from wearwhere.plugins.person_insertion.compose import off_faces, person_layers
 from wearwhere.plugins.person_insertion.group import Group
 from wearwhere.plugins.person_insertion.newcomer import Newcomer
@@ -55,20 +55,17 @@ def insert(
             subject, source, source.fit, body if stature.known or box else body.upright()
         )
 
-    inside = picture_in(scene) if box is None else scene.window
-    picture = (
-        scene
-        if inside == scene.window
-        else Photo(scene.stored[inside.slices], scene.name, scene.metadata)
-    )
-    newcomer, group = context.together(arriving, lambda: Group(context, picture))
+    framed = Framed.of(scene, None if box is None else scene.window)
+    newcomer, group = context.together(arriving, lambda: Group(context, framed.picture))
     if not group.members and box is None:
         raise InputError(f"{scene.name}: found nobody to stand beside: say where with a box")
 
     def proposal(seed: int) -> Edit:
         placed, stand = _placed(context, newcomer, group, box, order, pose, seed)
         edit = _composed(context, placed, group, stand, harmonize, seed, order, box is None)
-        return _within(scene, edit, round(inside.box[0]), round(inside.box[1]))
+        at = edit.details["box"] = framed.box_of(edit.details["box"])
+        edit.notes.append(f"Placed at {','.join(map(str, at))}")
+        return framed.restored(edit)
 
     if candidates is None:
         return proposal(context.seed)
@@ -84,20 +81,6 @@ def insert(
         [],
         {"candidates": listed},
         ["Run again with the --seed that you like."],
-    )
-
-
-def _within(scene: Photo, edit: Edit, x: int, y: int) -> Edit:
-    """`edit` was made on the part of `scene` that starts at `x`, `y`."""
-    layers = [
-        replace(each, offset=(each.offset[0] + x, each.offset[1] + y)) for each in edit.layers
-    ]
-    box = np.add(edit.details["box"], (x, y, 0, 0)).tolist()
-    return Edit(
-        scene,
-        layers,
-        {**edit.details, "box": box},
-        [*edit.notes, f"Placed at {','.join(map(str, box))}"],
     )
 
 

@@ -1,5 +1,7 @@
 """`repose`: a person in a new pose, on the same canvas."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wearwhere.core import Context, Document, Edit, InputError, Pick
@@ -9,6 +11,7 @@ from wearwhere.hooks.choice import choose
 from wearwhere.hooks.people import Joints
 from wearwhere.hooks.staging import as_source
 from wearwhere.hooks.subjects import Subject
+from wearwhere.plugins.person_insertion.border import Framed
 from wearwhere.plugins.person_insertion.openpose import read_pose
 from wearwhere.plugins.person_insertion.posing import pose_person
 from wearwhere.plugins.person_insertion.redraw import redraw
@@ -23,26 +26,32 @@ def repose(
     who: Pick | None,
     labels: np.ndarray | None,
 ) -> Edit:
-    def fitted(
-        photo: Photo, pick: Pick | None, corrected: np.ndarray | None
-    ) -> tuple[Subject, Fit]:
-        subject = choose(context, photo, pick, corrected)
-        return subject, subject.fit
+    framed = Framed.of(person)
+    canvas = framed.picture
+    if isinstance(who, tuple) and canvas is not person:
+        who = tuple((choose(context, person, who).person.head.centre - framed.corner).tolist())
+
+    def fitted() -> Subject:
+        corrected = None if labels is None else labels[framed.window.slices]
+        subject = choose(context, canvas, who, corrected)
+        _ = subject.fit  # while the other photo is analysed
+        return subject
 
     if isinstance(pose, Document):
-        joints = read_pose(pose, person.box)
-        subject, own = fitted(person, who, labels)
+        joints, subject = read_pose(pose, person.box), fitted()
+        joints = replace(joints, points=joints.points - framed.corner)
     else:
-        ours, theirs = context.together(
-            lambda: fitted(person, who, labels), lambda: fitted(pose, None, None)
-        )
-        subject, own = ours
-        joints = _joints_on(person, own, pose, theirs[1])
-    fit = context.call("pose_body", body=context.call("body_model"), shape=own.shape, joints=joints)
-    posed = pose_person(context, as_source(subject, person), fit, person)
+        theirs = Framed.of(pose).picture
+        subject, model = context.together(fitted, lambda: choose(context, theirs, None).fit)
+        joints = _joints_on(canvas, subject.fit, theirs, model)
+    body = context.call("body_model")
+    fit = context.call("pose_body", body=body, shape=subject.fit.shape, joints=joints)
+    posed = pose_person(context, as_source(subject, canvas), fit, canvas)
     if posed is None or not posed.layout.any():
         raise InputError(f"{pose.name}: this pose lies outside {person.name}")
-    return redraw(context, subject, posed)
+    edit = redraw(context, subject, posed)
+    edit.details["person"]["box"] = framed.box_of(edit.details["person"]["box"])
+    return framed.restored(edit)
 
 
 def _joints_on(canvas: Photo, own: Fit, photo: Photo, model: Fit) -> Joints:
