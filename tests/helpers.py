@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageCms
 
+from wearwhere.plugins.person_insertion.openpose import ORDERS
+
 OUTSIDE = Path(__file__).parent / "outside" / "manifest.yaml"
 
 
@@ -30,3 +32,16 @@ def _wide_gamut():
 
 
 WIDE_GAMUT = _wide_gamut()
+
+
+def openpose(joints, count=18, zoom=1.0, shift=(0, 0), turned=False):
+    rows = []
+    for name in ORDERS[count]:
+        x, y, confidence = joints.get(name.lower(), (0, 0, 0))
+        hidden = confidence < 0.5 or (turned and name.endswith(("NOSE", "EYE")))
+        rows += (
+            [0, 0, 0]
+            if hidden
+            else [zoom * (530 - x if turned else x) + shift[0], zoom * y + shift[1], confidence]
+        )
+    return {"version": 1.3, "people": [{"pose_keypoints_2d": rows}]}

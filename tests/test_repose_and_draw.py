@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.helpers import changed, pixels
+from tests.helpers import changed, openpose, pixels
 from wearwhere.core import Document, InputError
 from wearwhere.core.imaging import read_indices
 from wearwhere.hooks.labels import Label
 from wearwhere.hooks.palette import LABEL_COLOURS
-from wearwhere.plugins.person_insertion.openpose import ORDERS, read_pose
+from wearwhere.plugins.person_insertion.openpose import read_pose
 
 COLOURS = LABEL_COLOURS[: Label.BAG + 1]
 CANVAS = (0, 0, 512, 600)
@@ -25,19 +25,6 @@ def joints(host, hopper):
 @pytest.fixture(scope="module")
 def own_map(host, hopper):
     return read_indices(host.run("labels", photo=hopper).image, colours=COLOURS)
-
-
-def openpose(joints, count=18, zoom=1.0, shift=(0, 0), turned=False):
-    rows = []
-    for name in ORDERS[count]:
-        x, y, confidence = joints.get(name.lower(), (0, 0, 0))
-        hidden = confidence < 0.5 or (turned and name.endswith(("NOSE", "EYE")))
-        rows += (
-            [0, 0, 0]
-            if hidden
-            else [zoom * (530 - x if turned else x) + shift[0], zoom * y + shift[1], confidence]
-        )
-    return {"version": 1.3, "people": [{"pose_keypoints_2d": rows}]}
 
 
 def head(host, image):

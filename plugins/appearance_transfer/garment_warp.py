@@ -60,7 +60,7 @@ def warp_garments(
     if theirs.skeleton.faces_camera != ours.skeleton.faces_camera and (
         target.fit.turn_from(source.fit) > TURNED_ROUND
     ):
-        warped[Section.TRUNK] = other_side(warped[Section.TRUNK], target)
+        warped[Section.TRUNK] = other_side(warped[Section.TRUNK], theirs.skeleton, target)
     order = ours.skeleton.order.copy()
     order.insert(order.index(Section.TRUNK), Section.LEGS)
     ordered = [warped[section] for section in order if section in warped]

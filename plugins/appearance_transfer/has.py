@@ -87,10 +87,7 @@ def synthesise(
         canvas.cloth = painting.cloth.copy()
     laid_colours = canvas.small()
     guess = continued(laid_colours, hole & ~skin, real, labels, body_colours, arms)
-    tone = skin_tone(source) if Label.SKIN in moved else unbleached(skin_tone(target))
-    unseen = painting.invented & skin
-    upper = tone if Label.SKIN in moved else upper_tone(source, target)
-    tones = None if tone is None or upper is None else np.array([upper, tone]).clip(0, 255)
+    unseen, tones = painting.invented & skin, _tones(source, target, moved)
     legs = (labels == Label.LEGS).view(np.uint8)
     guess[unseen] = body_colours[unseen] if tones is None else tones[legs[unseen]]
     seam = grown(bared, SEAM * metre) & grown(kept & skin, SEAM * metre) & redrawn
@@ -117,6 +114,16 @@ def synthesise(
         canvas.paint_skin(area, colours, softened(textured[area], 0.8))
     overlaps.shade(canvas)
     return replace(painting, pixels=canvas.pixels)
+
+
+def _tones(source: Figure, target: Figure, moved: frozenset[Label]) -> np.ndarray | None:
+    """(2, 3): the colour of new skin above the waist, and on the legs."""
+    if Label.SKIN in moved:
+        upper, lower = skin_tone(source), skin_tone(source, {Label.LEGS})
+        lower = upper if lower is None else lower
+    else:
+        upper, lower = upper_tone(source, target), unbleached(skin_tone(target))
+    return None if upper is None or lower is None else np.array([upper, lower]).clip(0, 255)
 
 
 def _joined(

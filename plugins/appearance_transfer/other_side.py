@@ -2,19 +2,23 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown
+from wearwhere.core.imaging import area_grid, grown, points_of, touching
 from wearwhere.hooks.figures import Figure, Piece
 from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
+from wearwhere.plugins.appearance_transfer.bones import Skeleton
+from wearwhere.plugins.appearance_transfer.fields import read_at
+from wearwhere.plugins.appearance_transfer.inventing import ALL_OVER, INK
 
 TURNED_ROUND = 85  # degrees
 PLACKET = 0.06  # metres
 
 
-def other_side(trunk: Piece, target: Figure) -> Piece:
-    """A back has the cloth of the front, but not its buttons, neckline or open jacket."""
+def other_side(trunk: Piece, source: Skeleton, target: Figure) -> Piece:
+    """A back has the cloth of the front, but not its buttons, print, neckline or open jacket."""
     labels, grid = trunk.labels, area_grid(trunk.area)
     top = target.project(target.fit.keypoints[SHOULDERS].mean(axis=0))
     spine = target.project(target.fit.joints[Part.PELVIS.joint]) - top
@@ -36,7 +40,26 @@ def other_side(trunk: Piece, target: Figure) -> Piece:
     if among(labels[shoulders], BARE).sum() > 0.5 * shoulders.sum():  # straps, or none
         covered &= ~among(labels, BARE)
     changed = covered & (labels != outermost)
-    hidden = grown(changed, 2) | (covered & (across < PLACKET * target.metre / 2))
+    at, cloth = source.figure.window.from_photo(trunk.field), among(labels, SLEEVED)
+    off_centre = np.linalg.norm(at - source.mirrored(at), axis=2) / (2 * source.figure.metre)
+    hidden = grown(changed, 2) | (cloth & (off_centre < PLACKET / 2))
+    hidden |= _printed(read_at(source.figure.pixels, at), labels == outermost, trunk.shown)
+    hidden |= among(labels, BARE) & (down < 0.4)  # a throat, with the chin's shadow on it
     return replace(
         trunk, labels=np.where(changed, np.uint8(outermost), labels), shown=trunk.shown & ~hidden
     )
+
+
+def _printed(colours: np.ndarray, garment: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """Marks that stand alone on it. A stripe, a panel or a shadow runs to the edge."""
+    shown = grown(garment & shown, -2)
+    if not shown.any():
+        return shown
+    marks = shown & (np.abs(colours - np.median(colours[shown], axis=0)).mean(axis=2) > INK)
+    marks &= ~touching(marks, ~grown(garment, -4))
+    if (
+        not marks.any()
+        or cv2.contourArea(cv2.convexHull(points_of(marks))) > ALL_OVER * garment.sum()
+    ):
+        return np.zeros_like(shown)
+    return grown(marks, 3)

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import Area, area_around, distances_from, softened
+from wearwhere.core.imaging import Area, area_around, distances_from, grown, softened
 from wearwhere.hooks.figures import FOREARMS, Figure, Section, Warp
-from wearwhere.hooks.labels import Part, among
+from wearwhere.hooks.labels import Label, Part, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
 from wearwhere.plugins.appearance_transfer.canvas import Canvas
 from wearwhere.plugins.appearance_transfer.cloth import MATERIAL, owners
@@ -31,6 +31,9 @@ class Overlaps:
         self._target, self._order = target, [piece.section for piece in warp.pieces]
         numbers = owners(warp, MATERIAL.take(labels) * new)
         self.sections = np.array([0, *self._order], np.uint8).take(numbers)
+        if target.mannequin:  # below the end of a photo, the nearest piece may be any limb's
+            pieced = grown(warp.sections(labels.shape) > 0, TREMOR * target.metre)
+            self.sections *= pieced | ~among(labels, (Label.LEGS, Label.BOTTOM))
 
     @property
     def arms(self) -> np.ndarray:

@@ -4,20 +4,26 @@ import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
+    Area,
     area_around,
     area_grid,
     between,
+    closed,
     grown,
     opened,
     pixel_grid,
     points_of,
+    softened,
     spread_nearest,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
 from wearwhere.hooks.heads import ON_HEAD, WORN_ON_HEAD, HeadMap, faces_away
 from wearwhere.hooks.labels import Label, Part, among
+from wearwhere.hooks.people import Joint
 
 CROWN, LEAST_CUT = 0.1, 0.03  # metres: a radius; across
+NECK, LEAST_HEAD = 0.052, 0.06  # metres: from its middle; a side
+NAPE, ROUNDING = (0.07, 0.12), 0.02  # metres: below the ears, and how it rises to them; a radius
 
 
 def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
@@ -33,28 +39,41 @@ def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
     labels = cv2.remap(
         source.labels * on_head, source.window.from_photo(field), None, cv2.INTER_NEAREST
     )
-    shown, modelled = labels > 0, target.labels[area] * (target.raster.parts[area] == Part.HEAD)
-    labels = _with_crown(labels, field[..., 1] < 0, target.metre)
-    if faces_away(target.fit) and not faces_away(source.fit):
-        hair = labels == Label.HAIR
-        covering = (
-            Label.HAIR
-            if hair.any()
-            else Label.HEADWEAR
-            if (labels == Label.HEADWEAR).any()
-            else Label.SKIN
-        )
-        # Hair that hangs to both sides of the neck hangs behind it too.
-        behind = opened(between(hair), 0.02 * target.metre)
-        face = shown & ~among(labels, (Label.HAIR, Label.HEADWEAR))
-        shown &= ~grown(face, 2)
-        labels = np.where(
-            face,
-            np.where(among(modelled, (Label.HAIR, Label.HEADWEAR)), covering, Label.SKIN),
-            labels,
-        ).astype("u1")
-        labels[behind] = Label.HAIR
+    shown, labels = labels > 0, _with_crown(labels, field[..., 1] < 0, target.metre)
+    if lacks_head(source):
+        shown[:], labels = False, _from_behind(0 * labels, Label.HAIR, target, area)
+    elif turns_away(source, target):
+        covering = next((n for n in (Label.HAIR, Label.HEADWEAR) if n in labels), Label.SKIN)
+        shown &= ~grown(shown & ~among(labels, WORN_ON_HEAD), 2)
+        labels = _from_behind(labels, covering, target, area)
     return Piece(Section.HEAD, area, labels, shown, field)
+
+
+def lacks_head(figure: Figure) -> bool:
+    return bool(among(figure.labels, ON_HEAD).sum() < (LEAST_HEAD * figure.metre) ** 2)
+
+
+def turns_away(source: Figure, target: Figure) -> bool:
+    """Whether the back of the head must be made up."""
+    return lacks_head(source) or (faces_away(target.fit) and not faces_away(source.fit))
+
+
+def _from_behind(labels: np.ndarray, covering: Label, target: Figure, area: Area) -> np.ndarray:
+    """Their hair and hat, over the back of the body's own skull: a jaw would give the face away."""
+    metre, worn = target.metre, among(labels, WORN_ON_HEAD)
+    parts = target.raster.parts[area]
+    skull = among(parts, (Part.HEAD, Part.NECK))
+    nape = target.project(target.fit.keypoints[[Joint.LEFT_EAR, Joint.RIGHT_EAR]]).mean(axis=0)
+    across, down = (area_grid(area) - nape).transpose(2, 0, 1) / metre
+    scalp = (down < NAPE[0] - NAPE[1] * np.abs(across / CROWN) ** 3) & (
+        skull | (labels > 0) & (down < 0)
+    )
+    # Hair that hangs to both sides of the neck hangs behind it too.
+    behind = opened(between(labels == Label.HAIR), 0.02 * metre)
+    covered = softened(closed(scalp | behind | worn, ROUNDING * metre), ROUNDING * metre / 2) > 0.5
+    neck = (parts == Part.HEAD) & ((np.abs(across) < NECK) | (down < NAPE[0] / 2))
+    result = np.where(covered, np.uint8(covering), np.uint8(Label.SKIN) * neck)
+    return np.where(worn, labels, result)
 
 
 def _with_crown(labels: np.ndarray, beyond: np.ndarray, metre: float) -> np.ndarray:

@@ -4,6 +4,7 @@ It draws the whole person, small. Real pixels go over that wherever they exist, 
 keeps its weave and takes the network's shading.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -34,7 +35,8 @@ from wearwhere.plugins.person_insertion.mcrn_inputs import (
 from wearwhere.plugins.person_insertion.posing import MOVED
 
 WEIGHTS = Path(__file__).parent / "weights" / "mcrn.onnx"
-FADE_IN = 0.03  # metres from real pixels
+FADE_IN = 0.03  # metres: it starts so far from real pixels, and is full at twice that
+CLOTHES = [part for part in PARTS if part != ALL_SKIN]
 SHADES = (0.65, 1.3)
 
 
@@ -50,7 +52,11 @@ def render_person(
 ) -> Rendering:
     labels = layout.on(target.window)
     drawn, mask = _draw(source, target, labels)
-    painting = _under_real_pixels(context, source, target, warp, layout, MOVED, drawn, window, seed)
+    inputs = {"warp": warp, "layout": layout, "moved": MOVED, "window": window, "seed": seed}
+    painting = context.call(
+        "synthesise", source=source, target=target, body_colours=drawn, **inputs
+    )
+    _shade(painting, source, target, labels, drawn, CLOTHES)
     person = np.where(grown(painting.invented, 3), mask > 0.5, labels > 0) & grown(labels > 0, 1)
     drawn_edge = target.window.carry(softened(grown(painting.invented, 3), 1), window, smooth=True)
     alphas = painting.outline(labels > 0, target.window), crisp_alpha(person, target.window, window)
@@ -69,8 +75,11 @@ def synthesise(
     seed: int,
 ) -> Painting:
     """The paper's replacement of components: each part's crop is from whoever supplies it."""
-    drawn = _draw(source, target, layout.on(target.window), moved)[0]
-    return _under_real_pixels(context, source, target, warp, layout, moved, drawn, window, seed)
+    labels = layout.on(target.window)
+    drawn = _draw(source, target, labels, moved)[0]
+    painting = laid(context, source, target, warp, layout, moved, drawn, window, seed)
+    _shade(painting, source, target, labels, drawn, PARTS)
+    return painting
 
 
 def _draw(
@@ -104,32 +113,28 @@ def _draw(
     )
 
 
-def _under_real_pixels(
-    context: Context,
+def _shade(
+    painting: Painting,
     source: Figure,
     target: Figure,
-    warp: Warp,
-    layout: Labels,
-    moved: frozenset[Label],
+    layout: np.ndarray,
     drawn: np.ndarray,
-    window: Window,
-    seed: int,
-) -> Painting:
-    painting = laid(context, source, target, warp, layout, moved, drawn, window, seed)
+    parts: Iterable[Iterable[Label]],
+) -> None:
+    """Give what was invented of these `parts` the light and shade of the `drawn` person."""
     if not painting.invented.any():
-        return painting
-    area = area_around(painting.invented, 4)
-    labels, invented = layout.on(target.window)[area], painting.invented[area]
+        return
+    area, window = area_around(painting.invented, 4), painting.window
+    labels, invented = layout[area], painting.invented[area]
     grey = cv2.cvtColor(drawn[area], cv2.COLOR_RGB2GRAY) + np.float32(8)
     shading = np.ones(grey.shape, np.float32)
-    for part in PARTS:
+    for part in parts:
         # With nothing to quilt from, what was laid is the network's drawing already.
         if (own := among(labels, part) & invented).any() and among(source.labels, part).any():
             shading[own] = (grey[own] / np.median(grey[own])).clip(*SHADES)
     real = (labels > 0) & ~invented
-    shading = 1 + (shading - 1) * (distance_to(real) / (FADE_IN * target.metre)).clip(0, 1)
+    shading = 1 + (shading - 1) * (distance_to(real) / (FADE_IN * target.metre) - 1).clip(0, 1)
     smooth = cv2.blur(spread_nearest(shading, labels > 0), (3, 3))
     under = window.area_under(grid := target.window.part(area))
     gains = cv2.merge([grid.carry(smooth, window.part(under), smooth=True, extend=True)] * 3)
     painting.pixels[under] = cv2.multiply(painting.pixels[under], gains, dtype=cv2.CV_8U)
-    return painting

@@ -33,6 +33,7 @@ from wearwhere.hooks.labels import BARE, GARMENTS, LIMB_OF_PART, SLEEVED, Label,
 from wearwhere.hooks.staging import TARGET_ROOM, WORKING_SIZE
 from wearwhere.plugins.person_insertion.body_labels import vertex_labels
 from wearwhere.plugins.person_insertion.head import head_piece
+from wearwhere.plugins.person_insertion.lower_body import lacks_legs, with_dressed_legs
 
 # A bag would hang in the air from where a hand was, so it stays behind.
 MOVED = frozenset(Label) - {Label.BACKGROUND, Label.BAG}
@@ -88,7 +89,11 @@ def pose_person(
             continue
         pieces.append(piece if layout is not None else _close_to_body(piece, target, *slack))
     warp = Warp(tuple(pieces))
-    return Posed(source, target, warp, _stacked(warp, target) if layout is None else layout, head)
+    if layout is None:
+        layout = _stacked(warp, target)
+        if lacks_legs(source):
+            layout = with_dressed_legs(layout, warp.photographed(layout.shape), source, target)
+    return Posed(source, target, warp, layout, head)
 
 
 def _slack(figure: Figure) -> tuple[np.ndarray, float]:
@@ -149,7 +154,8 @@ def _stacked(warp: Warp, target: Figure) -> np.ndarray:
     bare &= ~_spare_hands(warp, target)
     layout[bare] = target.labels[bare]
     for limb in (Limb.LEFT_ARM, Limb.RIGHT_ARM):
-        _widen_arm(layout, bare | (layout == 0), warp, target, limb)
+        gaps = bare | among(layout, (Label.BACKGROUND, Label.SKIRT, Label.BOTTOM))
+        _widen_arm(layout, gaps, warp, target, limb)
     person = (layout > 0) | (closed(layout > 0, 2 * SLIT * metre) & target.raster.mask)
     person |= touching(specks(~person, (PINHOLE * metre) ** 2), grown(layout == Label.HAIR, 2))
     person = without_specks(softened(person, TREMOR * metre) > 0.5, (0.07 * metre) ** 2)

@@ -8,6 +8,7 @@ import numpy as np
 from wearwhere.core import Context, Edit
 from wearwhere.core.imaging import (
     Layer,
+    Photo,
     Window,
     crisp_alpha,
     distance_to,
@@ -26,8 +27,10 @@ from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.compose import person_layers
 from wearwhere.plugins.person_insertion.group import merged
+from wearwhere.plugins.person_insertion.head import lacks_head
 from wearwhere.plugins.person_insertion.posing import Posed
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
+from wearwhere.plugins.person_insertion.wall_shadow import WallShadow, find_wall_shadow
 
 FILL_SIZE = 420
 HALO, STRANDS, UNDERFOOT, SCENERY = 0.012, 0.022, 0.06, 0.3  # metres around the old person
@@ -42,11 +45,11 @@ def redraw(
     """`stays`, on the target's grid, marks where the person keeps the pixels that they have."""
     source, target, photo = posed.source, posed.target, subject.photo
     kept = np.zeros(posed.layout.shape, bool) if stays is None else stays
-    rendered, background = context.together(
+    rendered, cleared = context.together(
         lambda: render(context, posed, context.seed),
-        lambda: _without(context, subject, posed, kept),
+        lambda: _cleared(context, subject, posed, kept),
     )
-    person, layout = rendered
+    (person, layout), (background, on_wall) = rendered, cleared
     if not faces_away(target.fit):
         labels = Labels(layout, target.window)
         person = with_refined_face(context, person, labels, source, subject.person.head, posed.head)
@@ -63,12 +66,14 @@ def redraw(
         setting = Setting(photo, merged([], target.window), None, subject.person.head, metre)
         shadow = context.call("shadow", person=person, setting=setting)
         shadow = replace(shadow, alpha=cv2.convertScaleAbs(shadow.alpha, alpha=depth))
+    if on_wall and (cast := on_wall.cast_by(person, photo, metre)):
+        background.append(cast)
     layers = background + person_layers(context, photo, person, shadow, subject.neighbours, metre)
 
     doubts = doubts_of_fits(source) | doubt_of_size(source, posed.head.zoom)
     turned = "the new pose shows a side of the person that their photo does not"
     doubts[turned] = grade(target.fit.turn_from(source.fit), OPPOSITE_WAYS, SAME_WAY)
-    if faces_away(source.fit) and not faces_away(target.fit):
+    if (faces_away(source.fit) or lacks_head(source)) and not faces_away(target.fit):
         doubts["the photo does not show the face, so the head stays turned away"] = 0.1
     invented = (invented_in(posed, layout) & ~stays).sum() / max((layout > 0).sum(), 1)
     confidence = Confidence.of(context, f"redrawing {photo.name}", float(invented), doubts)
@@ -92,9 +97,26 @@ def _shadow_depth(figure: Figure) -> float:
     return float(np.interp(lost, SHADED, (0, 1)))
 
 
-def _without(context: Context, subject: Subject, posed: Posed, stays: np.ndarray) -> list[Layer]:
-    """What takes the old person out, wherever the new one will not cover them."""
-    photo, metre, theirs = subject.photo, subject.fit.pixels_per_metre, posed.target.window
+def _cleared(
+    context: Context, subject: Subject, posed: Posed, stays: np.ndarray
+) -> tuple[list[Layer], WallShadow | None]:
+    """What takes the old person out, with their shadow on the wall if all of them moves."""
+    photo = subject.photo
+    found = None if stays.any() or subject.neighbours else find_wall_shadow(subject)
+    if found is None:
+        return _without(context, subject, photo, posed, stays), None
+    shadow, wall = found
+    return [
+        wall,
+        *_without(context, subject, Edit(photo, [wall]).flattened(), posed, stays),
+    ], shadow
+
+
+def _without(
+    context: Context, subject: Subject, photo: Photo, posed: Posed, stays: np.ndarray
+) -> list[Layer]:
+    """Scenery from `photo` over the old person, wherever the new one will not cover them."""
+    metre, theirs = subject.fit.pixels_per_metre, posed.target.window
     window = Window.over(intersect_boxes(grow_box(subject.box, SCENERY * metre), photo.box))
     grid = window.resized(min(FILL_SIZE / max(window.shape), 1))
     old, others = subject.labels.on(grid), posed.source.window.carry(posed.source.others, grid)

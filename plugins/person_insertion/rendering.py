@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from wearwhere.core import Context
@@ -13,7 +14,10 @@ from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering
+from wearwhere.plugins.person_insertion.combed import combed
 from wearwhere.plugins.person_insertion.frn_inputs import face_box
+from wearwhere.plugins.person_insertion.head import turns_away
+from wearwhere.plugins.person_insertion.lower_body import lacks_legs, light_on_legs
 from wearwhere.plugins.person_insertion.posing import Posed
 
 
@@ -32,6 +36,14 @@ def render(context: Context, posed: Posed, seed: int) -> tuple[Rendering, np.nda
         window=Window.over(intersect_boxes(target.window.box, target.photo.box)),
         seed=seed,
     )
+    if target.mannequin and turns_away(posed.source, target):
+        hair = layout == Label.HAIR
+        made = hair & ~posed.warp.photographed(layout.shape)
+        combed(person, hair, made, target.window, target.metre, seed)
+    if target.mannequin and lacks_legs(posed.source):
+        light = light_on_legs(layout, invented_in(posed, layout), target)
+        gains = cv2.merge([target.window.carry(light, person.window, True, True)] * 3)
+        person = replace(person, pixels=cv2.multiply(person.pixels, gains, dtype=cv2.CV_8U))
     context.step("layout", lambda: tinted(np.zeros_like(target.pixels), layout, LABEL_COLOURS))
     return person, layout
 

@@ -1,0 +1,88 @@
+"""Hair for the back of a head. Blocks of the real hair would lie every way, so it is combed."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import (
+    Window,
+    area_around,
+    between,
+    blend,
+    grown,
+    mean_nearby,
+    pixel_grid,
+    softened,
+    spread_smoothly,
+)
+from wearwhere.hooks.renderings import Rendering
+
+HALF_HEAD, JOIN, ENDS = 0.09, 0.008, 0.03  # metres
+# Metres across and down, and a weight: single hairs, strands, and locks.
+STRANDS = ((0.0015, 0.04, 0.7), (0.004, 0.07, 0.6), (0.012, 0.12, 0.4))
+LENGTHS = (0.08, 0.3), (0.1, 1)  # shares of the hair that are real, and of those lengths
+WAVE = (0.03, 0.05, 0.003)  # metres across, down, and to each side
+CONTRAST = (0.07, 0.22)  # the least and most, as logs of the light
+SHEEN, SHEEN_BELOW, NAPE = 0.25, 0.06, 0.2  # a log; metres from the crown, twice
+
+
+def combed(
+    person: Rendering, hair: np.ndarray, made: np.ndarray, grid: Window, metre: float, seed: int
+) -> None:
+    """Repaint the part `made` of the mask `hair`. Both are on `grid`, with `metre` to a metre."""
+    if not made.any():
+        return
+    real = grown(hair & ~made, -1)
+    # Little of a crop shows from the front. With none, the renderer's guess gives the colour.
+    length, real = (np.interp(real.sum() / hair.sum(), *LENGTHS), real) if real.any() else (1, hair)
+    area = area_around(hair, ENDS * metre)
+    hair, made, real, grid = hair[area], made[area], real[area], grid.part(area)
+    under = person.window.area_under(grid)
+    window = person.window.part(under)
+    logs = cv2.log(person.window.shrink(person.pixels, grid) + np.float32(8))
+    colours = cv2.GaussianBlur(spread_smoothly(logs, real), (0, 0), 0.02 * metre)
+    detail = (logs - mean_nearby(logs, real, 0.01 * metre))[real]
+    contrast = np.clip(1.5 * np.median(np.abs(detail)), *CONTRAST)
+
+    places = grid.carry(_places(hair, metre), window, smooth=True, extend=True)
+    random, finest = np.random.default_rng(seed), grid.scale / metre
+    places[..., 0] += WAVE[2] * _noise(places / WAVE[:2], random)
+    strands = sum(
+        weight * _noise(places / (max(across, 1.2 * finest), length * down), random)
+        for across, down, weight in STRANDS
+    )
+    down = places[..., 1] + 0.012 * strands
+    sheen = np.exp(-np.square((down - SHEEN_BELOW) / 0.03)) - np.exp(
+        -np.square((down - NAPE) / 0.06)
+    )
+    light = (contrast * strands + SHEEN * sheen).astype(np.float32)[..., None]
+    drawn = cv2.exp(grid.carry(colours, window, smooth=True, extend=True) + light) - 8
+    weight = softened(grown(made, 1.5 * JOIN * metre), JOIN * metre / 2) * softened(hair, 0.7)
+    # Each strand ends at its own length, over the neck or the back.
+    fall = round(length * ENDS * metre) + 1
+    ends = cv2.blur(made.astype(np.float32), (1, fall), anchor=(0, fall - 1))
+    weight, ends = (grid.carry(each, window, smooth=True) for each in (weight, ends))
+    weight = np.maximum(weight, (ends * (2.5 * ends + 0.8 * strands)).clip(0, 1))
+    person.pixels[under] = blend(person.pixels[under], drawn.clip(0, 255).astype(np.uint8), weight)
+
+
+def _places(hair: np.ndarray, metre: float) -> np.ndarray:
+    """(H, W, 2) metres around the head and from the crown. Strands follow the hair's outline."""
+    spans, (x, y) = between(hair), pixel_grid(hair.shape).transpose(2, 0, 1)
+    rows = np.flatnonzero(spans.any(axis=1))
+    widths = spans[rows].sum(axis=1)
+    middles = (spans * x)[rows].sum(axis=1) / widths
+    # Below its widest, hair hangs: it does not gather to a point.
+    widths = np.maximum(widths, 0.8 * np.maximum.accumulate(widths))
+    middles, widths = (
+        cv2.GaussianBlur(np.interp(y[:, :1], rows, each), (0, 0), reach * metre)
+        for each, reach in ((middles, 0.04), (widths, 0.015))
+    )
+    side = 2 * (x - middles) / widths
+    down = (y - rows[0]) / metre - 0.02 * side**2
+    return np.dstack([HALF_HEAD * (side + 0.3 * side**3), down]).astype(np.float32)
+
+
+def _noise(places: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """(H, W): smooth between whole `places` (H, W, 2), with a deviation of about 1."""
+    knots, at = random.standard_normal((64, 256), np.float32), places.astype(np.float32)
+    return cv2.remap(knots, at, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)

@@ -1,0 +1,140 @@
+"""Legs that a half-length photo lacks. The mesh alone would wear leggings and socks."""
+
+import cv2
+import numpy as np
+
+from wearwhere.core.imaging import (
+    grown,
+    pixel_grid,
+    points_of,
+    softened,
+    specks,
+    spread_nearest,
+    touching,
+)
+from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.labels import (
+    ANKLES,
+    FOOT_PARTS,
+    HIPS,
+    KNEES,
+    LIMB_OF_PART,
+    SHIN_PARTS,
+    Label,
+    Limb,
+    among,
+    on_legs,
+)
+
+LEGS = (Limb.LEFT_LEG, Limb.RIGHT_LEG)
+SKIRTED = (Label.DRESS, Label.SKIRT)
+# All in metres.
+CUT_OFF = 0.08  # between the last of the person and their ankles
+TROUSERS = (0.085, 0.064, 0.052)  # half their width at the hip, the knee and the ankle
+SLIT = 0.08  # a side
+REACH = 0.2  # of a skirt, from the legs
+EASE, SAG = 0.015, 0.012  # between a thigh and a skirt; of the middle of a hem
+SHOE_TOP, SOLE = 0.03, 0.014  # below the ankle; thick
+SHADE, SHADE_SOFTNESS, SOLE_SHADE = 0.9, 0.01, 0.45  # a share of the light; metres; a share
+
+
+def lacks_legs(figure: Figure) -> bool:
+    ankles = figure.project(figure.fit.joints[ANKLES])[:, 1]
+    return not figure.labels[max(int(ankles.min() - CUT_OFF * figure.metre), 0) :].any()
+
+
+def with_dressed_legs(
+    layout: np.ndarray, real: np.ndarray, source: Figure, target: Figure
+) -> np.ndarray:
+    """`layout` with trouser legs or a level hem, and shoes. The mask `real` is photographed."""
+    parts = target.raster.parts
+    if not (shins := among(parts, SHIN_PARTS)).any():
+        return layout
+    layout, free = layout.copy(), ~real & grown(on_legs(parts), REACH * target.metre)
+    trousers = (layout[shins] == Label.BOTTOM).mean() > 0.5
+    layout[layout == Label.SHOES] = 0
+    layout[np.logical_or(*_shoes(target))] = Label.SHOES
+    above_shoes = target.raster.interpolate(_below_ankle(target)[:, None])[..., 0] < SHOE_TOP
+    above_shoes &= among(parts, (*SHIN_PARTS, *FOOT_PARTS)) & among(layout, (0, Label.SHOES))
+    layout[above_shoes] = Label.BOTTOM if trousers else Label.LEGS
+    if trousers:
+        uncovered = free & among(layout, (0, Label.LEGS, Label.SHOES))
+        layout[_trouser_legs(target) & uncovered] = Label.BOTTOM
+        slits = specks(layout == 0, (SLIT * target.metre) ** 2)
+        layout[touching(slits, grown(layout == Label.BOTTOM, 1) & grown(on_legs(parts), 1))] = (
+            Label.BOTTOM
+        )
+    elif _ends_in_skirt(source) and among(layout, SKIRTED).any():
+        _hang(layout, free, target)
+    return layout
+
+
+def _ends_in_skirt(figure: Figure) -> bool:
+    """Whether the photo ends before the hem does."""
+    last = figure.labels[np.flatnonzero(figure.labels.any(axis=1))[-4:]]
+    return bool(among(last, SKIRTED).sum() > (last == Label.LEGS).sum())
+
+
+def _hull(points: np.ndarray, target: Figure) -> np.ndarray:
+    mask = np.zeros(target.labels.shape, np.uint8)
+    cv2.fillConvexPoly(mask, cv2.convexHull(points.round().astype(np.int32)), 1)
+    return mask.view(bool)
+
+
+def _below_ankle(target: Figure) -> np.ndarray:
+    """(V,): metres, on the body at rest."""
+    height = target.fit.surface.rest[:, 1]
+    return np.asarray(height - height[among(target.fit.surface.parts, SHIN_PARTS)].max())
+
+
+def _shoes(target: Figure) -> list[np.ndarray]:
+    """A mask for the left and one for the right."""
+    points, shod = target.project(target.fit.vertices), _below_ankle(target) > SHOE_TOP
+    limbs = LIMB_OF_PART[target.fit.surface.parts]
+    return [_hull(points[shod & (limbs == leg)], target) for leg in LEGS]
+
+
+def _trouser_legs(target: Figure) -> np.ndarray:
+    legs = np.zeros(target.labels.shape, bool)
+    for joints in target.project(target.fit.joints[np.transpose([HIPS, KNEES, ANKLES])]):
+        along = np.gradient(joints, axis=0)
+        across = along[:, ::-1] * (1, -1) / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-6)
+        across *= np.multiply(TROUSERS, target.metre)[:, None]
+        for bone in (slice(0, 2), slice(1, 3)):
+            legs |= _hull(np.vstack([(joints + across)[bone], (joints - across)[bone]]), target)
+    return legs
+
+
+def _hang(layout: np.ndarray, free: np.ndarray, target: Figure) -> None:
+    """A skirt that the frame cut off falls around both legs, to the knee at least."""
+    metre, skirt = target.metre, among(layout, SKIRTED)
+    hips, knees = (target.project(target.fit.joints[each]).mean(axis=0) for each in (HIPS, KNEES))
+    down = (knees - hips) / (np.hypot(*(knees - hips)) + 1e-6) + (0, 1.01)
+    down /= np.hypot(*down)
+    offsets = pixel_grid(layout.shape) - knees
+    levels, across = offsets @ down, offsets[..., 0] / (0.2 * metre)
+    hem = levels[skirt & ~free].max(initial=0) + SAG * metre * (1 - across**2).clip(0)
+    legs = grown(on_legs(target.raster.parts), EASE * metre)
+    around = (skirt | legs) & (levels <= hem) & (offsets[..., 1] > (hips - knees)[1] / 2)
+    if around.any():
+        points = points_of(around)
+        hull = _hull(np.vstack([points, points + down * metre]), target) & (levels <= hem)
+        inside = hull & free & among(layout, (0, Label.LEGS))
+        layout[inside] = spread_nearest(layout, skirt)[inside]
+        below = skirt & free & (levels > hem)
+        layout[below] = Label.LEGS * target.raster.mask[below]
+
+
+def light_on_legs(layout: np.ndarray, invented: np.ndarray, target: Figure) -> np.ndarray:
+    """(H, W) float32 gains: one leg shades the other, and each shoe has a sole."""
+    raster, metre, shoes = target.raster, target.metre, _shoes(target)
+    limbs = spread_nearest(LIMB_OF_PART.take(raster.parts), raster.mask)
+    depths = [target.fit.joints[[KNEES[side], ANKLES[side]], 2].mean() for side in (0, 1)]
+    near = int(np.argmin(depths))
+    worn = among(layout, (Label.BOTTOM, Label.LEGS, Label.SHOES)) & invented
+    front = (((limbs == LEGS[near]) & ~shoes[1 - near]) | shoes[near]) & worn
+    shade = SHADE * softened(front, SHADE_SOFTNESS * metre) * ~front
+    rise = max(round(SOLE * metre), 1)
+    for shoe in (shoes[1 - near] & ~front, shoes[near]):
+        shade[:-rise] += SOLE_SHADE * (shoe[:-rise] & ~shoe[rise:] & (layout[rise:] == 0))
+    return cv2.GaussianBlur(1 - shade.clip(0, 0.8) * worn, (0, 0), 0.7)
