@@ -13,10 +13,17 @@ LEADING = 3
 
 
 def choose(
-    context: Context, photo: Photo, pick: Pick | None, corrected: np.ndarray | None = None
+    context: Context,
+    photo: Photo,
+    pick: Pick | None,
+    corrected: np.ndarray | None = None,
+    rough: bool = False,
 ) -> Subject:
-    """The person whom the user picked, or the most prominent. `corrected` is their label map."""
-    company = everyone(context, photo)
+    """The person whom the user picked, or the most prominent. `corrected` is their label map.
+
+    `rough` is as in `Person`.
+    """
+    company = everyone(context, photo, rough)
     if isinstance(pick, tuple):
         chosen = _pointed_at(context, photo, company, pick)
     elif not company:

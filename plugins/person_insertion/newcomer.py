@@ -117,7 +117,8 @@ class Newcomer:
         person = cut_out(context, source, self.subject.labels, stand.zoom, stand.shift, scene.box)
         placed = replace(source.window, box=stand.move(source.window.box))
         if posed:
-            gaps = softened(grown(missing_from(source), 0.04 * source.metre), 0.005 * source.metre)
+            gaps = grown(missing_from(source), 0.04 * source.metre)
+            gaps = softened(gaps | ~source.photo.inside(source.window), 0.005 * source.metre)
             person = _completed(person, render(context, posed, seed)[0], gaps, placed)
         labels, to_source = Labels(source.labels, placed), HeadMap.undoing(stand.zoom, stand.shift)
         return with_refined_face(context, person, labels, source, head, to_source), labels

@@ -42,7 +42,9 @@ def repose(
         joints = replace(joints, points=joints.points - framed.corner)
     else:
         theirs = Framed.of(pose).picture
-        subject, model = context.together(fitted, lambda: choose(context, theirs, None).fit)
+        subject, model = context.together(
+            fitted, lambda: choose(context, theirs, None, rough=True).fit
+        )
         joints = _joints_on(canvas, subject.fit, theirs, model)
     body = context.call("body_model")
     fit = context.call("pose_body", body=body, shape=subject.fit.shape, joints=joints)
