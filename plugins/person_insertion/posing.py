@@ -154,8 +154,7 @@ def _stacked(warp: Warp, target: Figure) -> np.ndarray:
     bare &= ~_spare_hands(warp, target)
     layout[bare] = target.labels[bare]
     for limb in (Limb.LEFT_ARM, Limb.RIGHT_ARM):
-        gaps = bare | among(layout, (Label.BACKGROUND, Label.SKIRT, Label.BOTTOM))
-        _widen_arm(layout, gaps, warp, target, limb)
+        _widen_arm(layout, bare | (layout == 0), warp, target, limb)
     person = (layout > 0) | (closed(layout > 0, 2 * SLIT * metre) & target.raster.mask)
     person |= touching(specks(~person, (PINHOLE * metre) ** 2), grown(layout == Label.HAIR, 2))
     person = without_specks(softened(person, TREMOR * metre) > 0.5, (0.07 * metre) ** 2)

@@ -15,6 +15,8 @@ from wearwhere.core.imaging import (
     grow_box,
     grown,
     intersect_boxes,
+    points_of,
+    softened,
     specks,
     spread_smoothly,
 )
@@ -27,6 +29,7 @@ ACROSS, DOWN, SOFTNESS = np.linspace(-0.4, 0.4, 21), (0, 0.06, 0.14), (0.02, 0.0
 EDGE, DEEPEST = 0.2, 0.8  # logs of the light: a step or a darkness past them is not a shadow
 HALO = 2  # pixels of the finer grid
 PLAIN, LEAST_WALL = 0.75, 300  # a share of the scenery; pixels
+DEEPER, TINT = 3, 1.4  # times: than the fitted shadow; in one colour than another
 FAINT = 0.03  # a share of its depth
 EXPLAINED, FAINTEST = 0.4, 0.03  # a share of the wall's unevenness; a log of the light
 
@@ -57,48 +60,70 @@ class WallShadow:
         return Layer.cropped("Shadow on the wall", black, alpha, window)
 
 
+TRIED = [
+    WallShadow((across, down), softness)
+    for across, down, softness in product(ACROSS.tolist(), DOWN, SOFTNESS)
+    if abs(across) > 0.7 * softness  # or it would be only a halo
+]
+
+
 def find_wall_shadow(subject: Subject) -> tuple[WallShadow, Layer] | None:
     """Their shadow, if one shows, and the wall without it."""
     photo = subject.photo
+    if photo.stored.shape[2] == 4 and not photo.stored[..., 3].all():  # a cut-out has no wall
+        return None
     window, grid = _around(subject.box, photo, subject.fit.pixels_per_metre)
     fine = grid.resized(2)
     own = subject.labels.on(fine) > 0
     body = fine.shrink(own.astype(np.float32), grid)
     grey = cv2.log(cv2.cvtColor(photo.view(grid), cv2.COLOR_RGB2GRAY) + np.float32(8))
     scenery = ~grown(body > 0.05, 1)
-    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3))) > EDGE
-    things = grown(steps & grown(scenery, -1), 1)
-    things |= specks(~things, LEAST_WALL) | (grey < np.percentile(grey, 90) - DEEPEST) & scenery
+    things = _things_in(grey, scenery)
     wall = scenery & ~things
     if wall.sum() < max(LEAST_WALL, PLAIN * scenery.sum()):
         return None
 
-    # A lamp's own falloff is smooth across the whole wall, and does not follow their outline.
-    y, x = np.nonzero(wall)
-    smooth = legvander2d(2 * x / grid.width - 1, 2 * y / grid.height - 1, (2, 4))
-    smooth = np.linalg.qr(smooth)[0].astype(np.float32)
-    tried = [
-        WallShadow((a, b), c) for a, b, c in product(ACROSS, DOWN, SOFTNESS) if abs(a) > 0.7 * c
-    ]
-    shapes = np.array([each.darkness(body)[wall] for each in tried])
-    shadow, explained = _best(tried, *(v - v @ smooth @ smooth.T for v in (shapes, -grey[wall])))
-    if explained < EXPLAINED or shadow.depth < FAINTEST:
+    shapes = np.array([each.darkness(body)[wall] for each in TRIED])
+    shadow, explained = _best(*(_less_falloff(each, wall) for each in (shapes, -grey[wall])))
+    darkness = shadow.darkness(body)
+    unshaded = wall & ~grown(darkness > FAINT * shadow.depth, 3)
+    if explained < EXPLAINED or shadow.depth < FAINTEST or unshaded.sum() < LEAST_WALL / 2:
         return None
 
-    # No real shadow is just that shape, so the wall's light is continued from around it.
-    unshaded = wall & ~grown(shadow.darkness(body) > FAINT * shadow.depth, 3)
-    if unshaded.sum() < LEAST_WALL / 2:
-        return None
-    logs = cv2.log(photo.view(fine) + np.float32(8))
-    lost = (spread_smoothly(logs, grid.carry(unshaded, fine), hold=4) - logs).clip(0)
+    most = DEEPER * grid.carry(softened(darkness, 3), fine, smooth=True, extend=True)
+    lost = _light_lost(photo.view(fine), grid.carry(unshaded, fine), most)
     lost = spread_smoothly(lost, ~grid.carry(things, fine) & ~grown(own, HALO), hold=8)
-    shadow = _best(tried, shapes, fine.shrink(lost.mean(axis=2), grid)[wall])[0]
     gains = fine.carry(cv2.exp(cv2.blur(lost, (3, 3))), window, smooth=True, extend=True)
     pixels = photo.pixels[window.slices]
     lit = cv2.multiply(pixels, gains, dtype=cv2.CV_8U)
-    changed = (lit != pixels).any(axis=2) * np.uint8(255)
-    layer = Layer.cropped("Wall", lit, changed, window)
+    layer = Layer.cropped("Wall", lit, (lit != pixels).any(axis=2) * np.uint8(255), window)
+    shadow = _best(shapes, fine.shrink(lost.mean(axis=2), grid)[wall])[0]
     return (shadow, layer) if layer else None
+
+
+def _things_in(grey: np.ndarray, scenery: np.ndarray) -> np.ndarray:
+    """What of the mask `scenery` is not plain wall. `grey` (H, W) is the log of the light."""
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3))) > EDGE
+    edges = grown(steps & grown(scenery, -1), 1)
+    dark = scenery & (grey < np.percentile(grey, 90) - DEEPEST)
+    return np.asarray(edges | specks(~edges, LEAST_WALL) | dark)
+
+
+def _less_falloff(values: np.ndarray, wall: np.ndarray) -> np.ndarray:
+    """`values` (..., N) at the mask `wall`, less what is as smooth as a lamp's own light."""
+    x, y = (2 * points_of(wall) / wall.shape[::-1] - 1).T
+    smooth = np.linalg.qr(legvander2d(x, y, (2, 4)))[0].astype(np.float32)
+    return np.asarray(values - values @ smooth @ smooth.T)
+
+
+def _light_lost(pixels: np.ndarray, unshaded: np.ndarray, most: np.ndarray) -> np.ndarray:
+    """(H, W, 3) logs. No real shadow is just the fitted shape, so the light is continued across it.
+
+    Past `most` (H, W), or in one colour alone, it is a darker floor or other paint.
+    """
+    logs = cv2.log(pixels + np.float32(8))
+    lost = (spread_smoothly(logs, unshaded, hold=4) - logs).clip(0)
+    return np.minimum(lost, np.minimum(most, TINT * lost.min(axis=2) + FAINTEST)[..., None])
 
 
 def _around(box: Box, photo: Photo, metre: float) -> tuple[Window, Window]:
@@ -107,12 +132,10 @@ def _around(box: Box, photo: Photo, metre: float) -> tuple[Window, Window]:
     return window, window.resized(PIXELS_PER_METRE / metre)
 
 
-def _best(
-    tried: list[WallShadow], shapes: np.ndarray, seen: np.ndarray
-) -> tuple[WallShadow, float]:
-    """Whichever of `shapes` (shadows, N) explains the darkness `seen` (N,) best, and what share."""
+def _best(shapes: np.ndarray, seen: np.ndarray) -> tuple[WallShadow, float]:
+    """Which of `TRIED`, as `shapes` (shadows, N), explains the darkness `seen`, and how far."""
     matches = (shapes @ seen).clip(0)
     depths = matches / (np.square(shapes).sum(axis=1) + 1)
     best = int((matches * depths).argmax())
     share = matches[best] * depths[best] / (seen @ seen + 1e-6)
-    return replace(tried[best], depth=float(depths[best])), float(share)
+    return replace(TRIED[best], depth=float(depths[best])), float(share)
