@@ -29,11 +29,9 @@ def rendered(exercises: Exercises, measure: Lpips, half_length: bool) -> list[li
     scores = []
     for number in trange(len(exercises.people), leave=False):
         exercise = exercises[number]
-        truth, contexts = (
-            exercise.truth,
-            [exercises.host.context({"render_person": n}) for n in ("warped", "mcrn")],
-        )
-        source = exercise.source
+        truth, source = exercise.truth, exercise.source
+        uses = ({"render_person": name, "synthesise": "has"} for name in ("warped", "mcrn"))
+        contexts = [exercises.host.context(use) for use in uses]
         if half_length:
             waist = int(source.project(source.fit.joints[Part.LOWER_SPINE.joint])[1])
             below = np.indices(source.labels.shape)[0] > waist

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown, points_of, touching
+from wearwhere.core.imaging import area_grid, grown, opened, points_of, regions_of, touching
 from wearwhere.hooks.figures import Figure, Piece
 from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
@@ -14,6 +14,7 @@ from wearwhere.plugins.appearance_transfer.fields import read_at
 from wearwhere.plugins.appearance_transfer.inventing import ALL_OVER, INK
 
 TURNED_ROUND = 85  # degrees
+MOTIFS = 8  # the fewest that make a pattern
 PLACKET = 0.06  # metres
 
 
@@ -56,10 +57,7 @@ def _printed(colours: np.ndarray, garment: np.ndarray, shown: np.ndarray) -> np.
     if not shown.any():
         return shown
     marks = shown & (np.abs(colours - np.median(colours[shown], axis=0)).mean(axis=2) > INK)
-    marks &= ~touching(marks, ~grown(garment, -4))
-    if (
-        not marks.any()
-        or cv2.contourArea(cv2.convexHull(points_of(marks))) > ALL_OVER * garment.sum()
-    ):
-        return np.zeros_like(shown)
-    return grown(marks, 3)
+    marks = grown(marks & ~touching(marks, ~grown(garment, -4)), 3)
+    count = sum(1 for _ in regions_of(opened(marks, 4), 0))
+    spread = cv2.contourArea(cv2.convexHull(points_of(marks))) if count >= MOTIFS else 0
+    return marks & (spread < ALL_OVER * garment.sum())

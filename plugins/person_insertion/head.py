@@ -23,7 +23,7 @@ from wearwhere.hooks.people import Joint
 
 CROWN, LEAST_CUT = 0.1, 0.03  # metres: a radius; across
 NECK, LEAST_HEAD = 0.052, 0.06  # metres: from its middle; a side
-NAPE, ROUNDING = (0.07, 0.12), 0.02  # metres: below the ears, and how it rises to them; a radius
+NAPE, ROUNDING = (0.052, 0.1), 0.02  # metres: below the ears, and how it rises to them; a radius
 
 
 def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
@@ -42,7 +42,7 @@ def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
     shown, labels = labels > 0, _with_crown(labels, field[..., 1] < 0, target.metre)
     if lacks_head(source):
         shown[:], labels = False, _from_behind(0 * labels, Label.HAIR, target, area)
-    elif turns_away(source, target):
+    elif faces_away(target.fit) and not faces_away(source.fit):
         covering = next((n for n in (Label.HAIR, Label.HEADWEAR) if n in labels), Label.SKIN)
         shown &= ~grown(shown & ~among(labels, WORN_ON_HEAD), 2)
         labels = _from_behind(labels, covering, target, area)
@@ -51,11 +51,6 @@ def head_piece(source: Figure, target: Figure, to_source: HeadMap) -> Piece:
 
 def lacks_head(figure: Figure) -> bool:
     return bool(among(figure.labels, ON_HEAD).sum() < (LEAST_HEAD * figure.metre) ** 2)
-
-
-def turns_away(source: Figure, target: Figure) -> bool:
-    """Whether the back of the head must be made up."""
-    return lacks_head(source) or (faces_away(target.fit) and not faces_away(source.fit))
 
 
 def _from_behind(labels: np.ndarray, covering: Label, target: Figure, area: Area) -> np.ndarray:

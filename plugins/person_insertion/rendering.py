@@ -14,9 +14,8 @@ from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering
-from wearwhere.plugins.person_insertion.combed import combed
+from wearwhere.plugins.person_insertion.combing import comb
 from wearwhere.plugins.person_insertion.frn_inputs import face_box
-from wearwhere.plugins.person_insertion.head import turns_away
 from wearwhere.plugins.person_insertion.lower_body import lacks_legs, light_on_legs
 from wearwhere.plugins.person_insertion.posing import Posed
 
@@ -36,10 +35,7 @@ def render(context: Context, posed: Posed, seed: int) -> tuple[Rendering, np.nda
         window=Window.over(intersect_boxes(target.window.box, target.photo.box)),
         seed=seed,
     )
-    if target.mannequin and turns_away(posed.source, target):
-        hair = layout == Label.HAIR
-        made = hair & ~posed.warp.photographed(layout.shape)
-        combed(person, hair, made, target.window, target.metre, seed)
+    comb(person, layout, posed.warp, target, seed)
     if target.mannequin and lacks_legs(posed.source):
         light = light_on_legs(layout, invented_in(posed, layout), target)
         gains = cv2.merge([target.window.carry(light, person.window, True, True)] * 3)

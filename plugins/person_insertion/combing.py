@@ -1,22 +1,28 @@
-"""Hair for the back of a head. Blocks of the real hair would lie every way, so it is combed."""
+"""Hair that nobody photographed. Blocks of the real hair would lie every way, so it is combed."""
 
 import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
-    Window,
     area_around,
     between,
     blend,
     grown,
     mean_nearby,
+    opened,
     pixel_grid,
+    points_of,
     softened,
     spread_smoothly,
+    without_specks,
 )
+from wearwhere.hooks.figures import Figure, Warp
+from wearwhere.hooks.heads import ON_HEAD
+from wearwhere.hooks.labels import Label
 from wearwhere.hooks.renderings import Rendering
 
 HALF_HEAD, JOIN, ENDS = 0.09, 0.008, 0.03  # metres
+LEAST, LONG = 0.06, 0.28  # metres: a side; from the crown
 # Metres across and down, and a weight: single hairs, strands, and locks.
 STRANDS = ((0.0015, 0.04, 0.7), (0.004, 0.07, 0.6), (0.012, 0.12, 0.4))
 LENGTHS = (0.08, 0.3), (0.1, 1)  # shares of the hair that are real, and of those lengths
@@ -25,17 +31,22 @@ CONTRAST = (0.07, 0.22)  # the least and most, as logs of the light
 SHEEN, SHEEN_BELOW, NAPE = 0.25, 0.06, 0.2  # a log; metres from the crown, twice
 
 
-def combed(
-    person: Rendering, hair: np.ndarray, made: np.ndarray, grid: Window, metre: float, seed: int
-) -> None:
-    """Repaint the part `made` of the mask `hair`. Both are on `grid`, with `metre` to a metre."""
+def comb(person: Rendering, layout: np.ndarray, warp: Warp, target: Figure, seed: int) -> None:
+    """Repaint the hair of `layout` (H, W) for which the `warp` has none."""
+    metre = target.metre
+    area = area_around(layout == Label.HAIR, ENDS * metre)
+    hair, grid = layout[area] == Label.HAIR, target.window.part(area)
+    photographed = warp.photographed(layout.shape) & (
+        warp.labels(layout.shape, ON_HEAD) == Label.HAIR
+    )
+    made = without_specks(opened(hair & ~photographed[area], JOIN * metre), (LEAST * metre) ** 2)
     if not made.any():
         return
     real = grown(hair & ~made, -1)
-    # Little of a crop shows from the front. With none, the renderer's guess gives the colour.
-    length, real = (np.interp(real.sum() / hair.sum(), *LENGTHS), real) if real.any() else (1, hair)
-    area = area_around(hair, ENDS * metre)
-    hair, made, real, grid = hair[area], made[area], real[area], grid.part(area)
+    real = real if real.any() else hair  # then the renderer's guess gives the colour
+    # Little of a close crop shows in a photo, and it does not hang.
+    hangs = np.ptp(points_of(hair)[:, 1]) > LONG * metre
+    length = 1 if hangs else np.interp(real.sum() / hair.sum(), *LENGTHS)
     under = person.window.area_under(grid)
     window = person.window.part(under)
     logs = cv2.log(person.window.shrink(person.pixels, grid) + np.float32(8))
@@ -60,6 +71,7 @@ def combed(
     # Each strand ends at its own length, over the neck or the back.
     fall = round(length * ENDS * metre) + 1
     ends = cv2.blur(made.astype(np.float32), (1, fall), anchor=(0, fall - 1))
+    ends *= layout[area] != Label.FACE
     weight, ends = (grid.carry(each, window, smooth=True) for each in (weight, ends))
     weight = np.maximum(weight, (ends * (2.5 * ends + 0.8 * strands)).clip(0, 1))
     person.pixels[under] = blend(person.pixels[under], drawn.clip(0, 255).astype(np.uint8), weight)
