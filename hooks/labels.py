@@ -53,6 +53,7 @@ WORN_THINGS = frozenset({Label.ACCESSORIES, Label.HEADWEAR, Label.BAG, Label.BEL
 BARE = frozenset({Label.SKIN, Label.LEGS})
 ALL_SKIN = BARE | {Label.HANDS}  # but for the face
 SLEEVED = frozenset({Label.TOP, Label.OUTER, Label.DRESS})
+SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
 GARMENTS = frozenset(
     {Label.TOP, Label.OUTER, Label.DRESS, Label.BOTTOM, Label.SKIRT, Label.BELT, Label.SCARF}
 )

@@ -98,6 +98,16 @@ def test_a_head_that_the_photo_lacks_is_whole_and_has_no_face(host):
     assert (layout[figure.parts == Part.HEAD] > 0).mean() > 0.9
 
 
+def test_an_open_coat_is_closed_behind(host):
+    figure = with_hair(mannequin(host.context()))
+    coat = (
+        among(figure.labels, (Label.TOP, Label.BOTTOM)) & (ROWS < 330) & (abs(COLUMNS - 200) > 18)
+    )
+    source = wearing(figure, coat, Label.OUTER)
+    layout = reposed(host.context(), source, turned(host.context(), source))[1]
+    assert (layout[150:320, 190:210] == Label.OUTER).all()
+
+
 @pytest.mark.parametrize("all_over", [False, True])
 def test_a_back_has_the_fronts_pattern_but_not_its_print(host, all_over):
     figure = with_hair(mannequin(host.context()))

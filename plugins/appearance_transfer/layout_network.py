@@ -8,7 +8,7 @@ import numpy as np
 from wearwhere.core import Context, hookimpl
 from wearwhere.core.imaging import Area, area_around, area_grid, grown, nearest_in, opened, specks
 from wearwhere.hooks.figures import Figure, Warp
-from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
+from wearwhere.hooks.labels import ALL_SKIN, SKIRTED, Label, Labels, among
 from wearwhere.plugins.appearance_transfer import layout
 from wearwhere.plugins.appearance_transfer.bones import ARMS
 from wearwhere.plugins.appearance_transfer.image_network import run_padded
@@ -20,7 +20,7 @@ from wearwhere.plugins.appearance_transfer.layout_inputs import (
     describe,
 )
 from wearwhere.plugins.appearance_transfer.lines import real_lines
-from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 WEIGHTS = Path(__file__).parent / "weights" / "layout.onnx"
 REACH, SPECK, BROAD = 0.08, 0.02, 0.07  # metres that a label may spread; a side; a radius

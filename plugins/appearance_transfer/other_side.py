@@ -5,7 +5,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_grid, grown, opened, points_of, regions_of, touching
+from wearwhere.core.imaging import (
+    area_grid,
+    between,
+    grown,
+    opened,
+    points_of,
+    regions_of,
+    touching,
+)
 from wearwhere.hooks.figures import Figure, Piece
 from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, Label, Part, among
 from wearwhere.hooks.poses import SHOULDERS
@@ -15,6 +23,7 @@ from wearwhere.plugins.appearance_transfer.inventing import ALL_OVER, INK
 
 TURNED_ROUND = 85  # degrees
 MOTIFS = 8  # the fewest that make a pattern
+HEM = 0.9  # of the way from the shoulders to the hips
 PLACKET = 0.06  # metres
 
 
@@ -25,7 +34,7 @@ def other_side(trunk: Piece, source: Skeleton, target: Figure) -> Piece:
     spine = target.project(target.fit.joints[Part.PELVIS.joint]) - top
     down = (grid - top) @ spine / (spine @ spine + 1e-6)
     across = np.abs((grid - top) @ (spine[1], -spine[0])) / (np.hypot(*spine) + 1e-6)
-    areas = np.bincount(labels[among(labels, SLEEVED)], minlength=len(Label))
+    areas = np.bincount(labels[among(labels, SLEEVED) & (down < HEM)], minlength=len(Label))
     if not areas.any():
         return trunk
     outermost = (
@@ -35,11 +44,13 @@ def other_side(trunk: Piece, source: Skeleton, target: Figure) -> Piece:
         (labels > 0)
         & ~among(labels, GARMENTS - SLEEVED - {Label.SCARF})
         & (down > -0.1)
-        & (down < 0.9)
+        & (down < HEM)
     )
     shoulders = (labels > 0) & (np.abs(down) < 0.15) & (across > PLACKET * target.metre)
     if among(labels[shoulders], BARE).sum() > 0.5 * shoulders.sum():  # straps, or none
         covered &= ~among(labels, BARE)
+    if outermost == Label.OUTER:  # however far down it hangs open, its back is closed
+        covered |= between(labels == Label.OUTER) & (down > 0)
     changed = covered & (labels != outermost)
     at, cloth = source.figure.window.from_photo(trunk.field), among(labels, SLEEVED)
     off_centre = np.linalg.norm(at - source.mirrored(at), axis=2) / (2 * source.figure.metre)

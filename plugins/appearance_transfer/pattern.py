@@ -18,7 +18,17 @@ from wearwhere.core.imaging import (
     touching,
 )
 from wearwhere.hooks.figures import Figure, Piece, Section
-from wearwhere.hooks.labels import BARE, GARMENTS, SLEEVED, IndexMap, Label, Labels, Part, among
+from wearwhere.hooks.labels import (
+    BARE,
+    GARMENTS,
+    SKIRTED,
+    SLEEVED,
+    IndexMap,
+    Label,
+    Labels,
+    Part,
+    among,
+)
 from wearwhere.plugins.appearance_transfer.beneath import beneath_on_trunk
 from wearwhere.plugins.appearance_transfer.bones import (
     ARMS,
@@ -33,7 +43,6 @@ from wearwhere.plugins.appearance_transfer.sections import LOWER, assign_section
 from wearwhere.plugins.appearance_transfer.stains import Stains
 from wearwhere.plugins.appearance_transfer.strays import carried, of_the_other_leg
 
-SKIRTED = frozenset({Label.SKIRT, Label.DRESS})
 # From the skin outward.
 _WORN = [Label.FACE, Label.SHOES, Label.BOTTOM, Label.SKIRT, Label.DRESS, Label.TOP, Label.BELT]
 _WORN += [Label.OUTER, Label.SCARF, Label.ACCESSORIES, Label.HAIR, Label.HEADWEAR, Label.BAG]

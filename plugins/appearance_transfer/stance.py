@@ -16,6 +16,7 @@ from wearwhere.hooks.labels import (
     HIPS,
     KNEES,
     SHIN_PARTS,
+    SKIRTED,
     TOES,
     Label,
     Part,
@@ -32,7 +33,7 @@ from wearwhere.plugins.appearance_transfer.bones import (
     Skeleton,
 )
 from wearwhere.plugins.appearance_transfer.fields import ramp
-from wearwhere.plugins.appearance_transfer.pattern import SKIRTED, Pattern
+from wearwhere.plugins.appearance_transfer.pattern import Pattern
 
 HANGING = SKIRTED | {Label.OUTER}
 # Metres that a knee or an ankle may move: usually; if it cannot be cut out; if it is a guess; and

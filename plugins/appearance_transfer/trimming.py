@@ -7,10 +7,10 @@ import numpy as np
 
 from wearwhere.core.imaging import area_grid, between, closed, grown, within_area
 from wearwhere.hooks.figures import Piece, Section
-from wearwhere.hooks.labels import GARMENTS, Label, among
+from wearwhere.hooks.labels import GARMENTS, SKIRTED, Label, among
 from wearwhere.plugins.appearance_transfer.bones import ARMS, LEGS
 from wearwhere.plugins.appearance_transfer.fields import read_at
-from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, SKIRTED, Pattern
+from wearwhere.plugins.appearance_transfer.pattern import LIMB_OF_SECTION, Pattern
 
 WIDEST = (0.06, 0.13)  # metres from the flesh: a sleeve, and a trouser leg
 PLUMP = 0.018  # and a bare arm

@@ -9,72 +9,71 @@ from wearwhere.core.imaging import (
     blend,
     grown,
     mean_nearby,
-    opened,
     pixel_grid,
     points_of,
     softened,
     spread_smoothly,
     without_specks,
 )
-from wearwhere.hooks.figures import Figure, Warp
-from wearwhere.hooks.heads import ON_HEAD
+from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import Label
-from wearwhere.hooks.renderings import Rendering
 
 HALF_HEAD, JOIN, ENDS = 0.09, 0.008, 0.03  # metres
 LEAST, LONG = 0.06, 0.28  # metres: a side; from the crown
-# Metres across and down, and a weight: single hairs, strands, and locks.
-STRANDS = ((0.0015, 0.04, 0.7), (0.004, 0.07, 0.6), (0.012, 0.12, 0.4))
+# Single hairs, strands, and locks: metres across and down, and how much each shows.
+STRANDS = ((0.0015, 0.04), (0.004, 0.07), (0.012, 0.12))
+WEIGHTS = np.array([0.7, 0.6, 0.4], np.float32)
 LENGTHS = (0.08, 0.3), (0.1, 1)  # shares of the hair that are real, and of those lengths
 WAVE = (0.03, 0.05, 0.003)  # metres across, down, and to each side
 CONTRAST = (0.07, 0.22)  # the least and most, as logs of the light
-SHEEN, SHEEN_BELOW, NAPE = 0.25, 0.06, 0.2  # a log; metres from the crown, twice
+# The sheen, and the shade at the nape: a log of the light, metres from the crown, and metres tall.
+BANDS = ((0.25, 0.06, 0.03), (-0.25, 0.2, 0.06))
 
 
-def comb(person: Rendering, layout: np.ndarray, warp: Warp, target: Figure, seed: int) -> None:
-    """Repaint the hair of `layout` (H, W) for which the `warp` has none."""
+def comb(painting: Painting, layout: np.ndarray, target: Figure, seed: int) -> None:
+    """Repaint the hair of `layout` (H, W) that the `painting` had to invent."""
     metre = target.metre
     area = area_around(layout == Label.HAIR, ENDS * metre)
     hair, grid = layout[area] == Label.HAIR, target.window.part(area)
-    photographed = warp.photographed(layout.shape) & (
-        warp.labels(layout.shape, ON_HEAD) == Label.HAIR
-    )
-    made = without_specks(opened(hair & ~photographed[area], JOIN * metre), (LEAST * metre) ** 2)
+    made = without_specks(hair & painting.invented[area], (LEAST * metre) ** 2)
     if not made.any():
         return
     real = grown(hair & ~made, -1)
     real = real if real.any() else hair  # then the renderer's guess gives the colour
     # Little of a close crop shows in a photo, and it does not hang.
     hangs = np.ptp(points_of(hair)[:, 1]) > LONG * metre
-    length = 1 if hangs else np.interp(real.sum() / hair.sum(), *LENGTHS)
-    under = person.window.area_under(grid)
-    window = person.window.part(under)
-    logs = cv2.log(person.window.shrink(person.pixels, grid) + np.float32(8))
+    length = 1 if hangs else float(np.interp(real.sum() / hair.sum(), *LENGTHS))
+    logs = cv2.log(painting.window.shrink(painting.pixels, grid) + np.float32(8))
     colours = cv2.GaussianBlur(spread_smoothly(logs, real), (0, 0), 0.02 * metre)
     detail = (logs - mean_nearby(logs, real, 0.01 * metre))[real]
     contrast = np.clip(1.5 * np.median(np.abs(detail)), *CONTRAST)
-
-    places = grid.carry(_places(hair, metre), window, smooth=True, extend=True)
-    random, finest = np.random.default_rng(seed), grid.scale / metre
-    places[..., 0] += WAVE[2] * _noise(places / WAVE[:2], random)
-    strands = sum(
-        weight * _noise(places / (max(across, 1.2 * finest), length * down), random)
-        for across, down, weight in STRANDS
-    )
-    down = places[..., 1] + 0.012 * strands
-    sheen = np.exp(-np.square((down - SHEEN_BELOW) / 0.03)) - np.exp(
-        -np.square((down - NAPE) / 0.06)
-    )
-    light = (contrast * strands + SHEEN * sheen).astype(np.float32)[..., None]
-    drawn = cv2.exp(grid.carry(colours, window, smooth=True, extend=True) + light) - 8
     weight = softened(grown(made, 1.5 * JOIN * metre), JOIN * metre / 2) * softened(hair, 0.7)
-    # Each strand ends at its own length, over the neck or the back.
     fall = round(length * ENDS * metre) + 1
     ends = cv2.blur(made.astype(np.float32), (1, fall), anchor=(0, fall - 1))
     ends *= layout[area] != Label.FACE
-    weight, ends = (grid.carry(each, window, smooth=True) for each in (weight, ends))
+
+    under = painting.window.area_under(grid)
+    colours, places, weight, ends = (
+        grid.carry(each, painting.window.part(under), smooth=True, extend=True)
+        for each in (colours, _places(hair, metre), weight, ends)
+    )
+    strands = _strands(places, length, grid.scale / metre, seed)
+    down = places[..., 1] + 0.012 * strands
+    light = contrast * strands + sum(
+        gain * np.exp(-np.square((down - below) / height)) for gain, below, height in BANDS
+    )
+    drawn = (cv2.exp(colours + light[..., None].astype(np.float32)) - 8).clip(0, 255)
+    # Each strand ends at its own length, over the neck or the back.
     weight = np.maximum(weight, (ends * (2.5 * ends + 0.8 * strands)).clip(0, 1))
-    person.pixels[under] = blend(person.pixels[under], drawn.clip(0, 255).astype(np.uint8), weight)
+    painting.pixels[under] = blend(painting.pixels[under], drawn.astype(np.uint8), weight)
+
+
+def _strands(places: np.ndarray, length: float, pixel: float, seed: int) -> np.ndarray:
+    """(H, W) with a deviation of about 1, and nothing finer than a `pixel`, which is in metres."""
+    random = np.random.default_rng(seed)
+    waved = places + np.multiply.outer(_noise(places / WAVE[:2], random), (WAVE[2], 0))
+    sizes = [(max(across, 1.2 * pixel), length * down) for across, down in STRANDS]
+    return np.dstack([_noise(waved / size, random) for size in sizes]) @ WEIGHTS
 
 
 def _places(hair: np.ndarray, metre: float) -> np.ndarray:

@@ -60,9 +60,8 @@ def _from_behind(labels: np.ndarray, covering: Label, target: Figure, area: Area
     skull = among(parts, (Part.HEAD, Part.NECK))
     nape = target.project(target.fit.keypoints[[Joint.LEFT_EAR, Joint.RIGHT_EAR]]).mean(axis=0)
     across, down = (area_grid(area) - nape).transpose(2, 0, 1) / metre
-    scalp = (down < NAPE[0] - NAPE[1] * np.abs(across / CROWN) ** 3) & (
-        skull | (labels > 0) & (down < 0)
-    )
+    scalp = skull | ((labels > 0) & (down < 0))
+    scalp &= down < NAPE[0] - NAPE[1] * np.abs(across / CROWN) ** 3
     # Hair that hangs to both sides of the neck hangs behind it too.
     behind = opened(between(labels == Label.HAIR), 0.02 * metre)
     covered = softened(closed(scalp | behind | worn, ROUNDING * metre), ROUNDING * metre / 2) > 0.5

@@ -12,7 +12,7 @@ from wearwhere.core.imaging import (
     spread_nearest,
     touching,
 )
-from wearwhere.hooks.figures import Figure
+from wearwhere.hooks.figures import Figure, Painting
 from wearwhere.hooks.labels import (
     ANKLES,
     FOOT_PARTS,
@@ -20,6 +20,7 @@ from wearwhere.hooks.labels import (
     KNEES,
     LIMB_OF_PART,
     SHIN_PARTS,
+    SKIRTED,
     Label,
     Limb,
     among,
@@ -27,7 +28,6 @@ from wearwhere.hooks.labels import (
 )
 
 LEGS = (Limb.LEFT_LEG, Limb.RIGHT_LEG)
-SKIRTED = (Label.DRESS, Label.SKIRT)
 # All in metres.
 CUT_OFF = 0.08  # between the last of the person and their ankles
 TROUSERS = (0.085, 0.064, 0.052)  # half their width at the hip, the knee and the ankle
@@ -59,11 +59,10 @@ def with_dressed_legs(
     layout[above_shoes] = Label.BOTTOM if trousers else Label.LEGS
     if trousers:
         uncovered = free & among(layout, (0, Label.LEGS, Label.SHOES))
-        layout[_trouser_legs(target) & uncovered] = Label.BOTTOM
+        layout[_trouser_legs(real & (layout == Label.BOTTOM), target) & uncovered] = Label.BOTTOM
         slits = specks(layout == 0, (SLIT * target.metre) ** 2)
-        layout[touching(slits, grown(layout == Label.BOTTOM, 1) & grown(on_legs(parts), 1))] = (
-            Label.BOTTOM
-        )
+        beside = grown((layout == Label.BOTTOM) & on_legs(parts), 2)
+        layout[touching(slits, beside)] = Label.BOTTOM
     elif _ends_in_skirt(source) and among(layout, SKIRTED).any():
         _hang(layout, free, target)
     return layout
@@ -94,14 +93,22 @@ def _shoes(target: Figure) -> list[np.ndarray]:
     return [_hull(points[shod & (limbs == leg)], target) for leg in LEGS]
 
 
-def _trouser_legs(target: Figure) -> np.ndarray:
-    legs = np.zeros(target.labels.shape, bool)
-    for joints in target.project(target.fit.joints[np.transpose([HIPS, KNEES, ANKLES])]):
-        along = np.gradient(joints, axis=0)
+def _limbs(target: Figure) -> np.ndarray:
+    """(H, W): the nearest `Limb`."""
+    return spread_nearest(LIMB_OF_PART.take(target.raster.parts), target.raster.mask)
+
+
+def _trouser_legs(real: np.ndarray, target: Figure) -> np.ndarray:
+    """They taper from the mask of the `real` trousers, however wide those are."""
+    legs, limbs = np.zeros_like(real), _limbs(target)
+    chains = target.project(target.fit.joints[np.transpose([HIPS, KNEES, ANKLES])])
+    for leg, joints in zip(LEGS, chains, strict=True):
+        along, cloth = np.gradient(joints, axis=0), points_of(real & (limbs == leg))
         across = along[:, ::-1] * (1, -1) / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-6)
         across *= np.multiply(TROUSERS, target.metre)[:, None]
-        for bone in (slice(0, 2), slice(1, 3)):
-            legs |= _hull(np.vstack([(joints + across)[bone], (joints - across)[bone]]), target)
+        for ends, halves in ((joints[:2], across[:2]), (joints[1:], across[1:])):
+            beside = ((cloth - ends[0]) @ (ends[1] - ends[0]) > 0) & (cloth[:, 1] < ends[1, 1])
+            legs |= _hull(np.vstack([ends + halves, ends - halves, cloth[beside]]), target)
     return legs
 
 
@@ -125,16 +132,19 @@ def _hang(layout: np.ndarray, free: np.ndarray, target: Figure) -> None:
         layout[below] = Label.LEGS * target.raster.mask[below]
 
 
-def light_on_legs(layout: np.ndarray, invented: np.ndarray, target: Figure) -> np.ndarray:
-    """(H, W) float32 gains: one leg shades the other, and each shoe has a sole."""
-    raster, metre, shoes = target.raster, target.metre, _shoes(target)
-    limbs = spread_nearest(LIMB_OF_PART.take(raster.parts), raster.mask)
+def shade_legs(painting: Painting, layout: np.ndarray, source: Figure, target: Figure) -> None:
+    """Where they were made up, one leg shades the other, and each shoe has a sole."""
+    if not (target.mannequin and lacks_legs(source)):
+        return
+    metre, limbs, shoes = target.metre, _limbs(target), _shoes(target)
     depths = [target.fit.joints[[KNEES[side], ANKLES[side]], 2].mean() for side in (0, 1)]
     near = int(np.argmin(depths))
-    worn = among(layout, (Label.BOTTOM, Label.LEGS, Label.SHOES)) & invented
+    worn = among(layout, (Label.BOTTOM, Label.LEGS, Label.SHOES)) & painting.invented
     front = (((limbs == LEGS[near]) & ~shoes[1 - near]) | shoes[near]) & worn
     shade = SHADE * softened(front, SHADE_SOFTNESS * metre) * ~front
     rise = max(round(SOLE * metre), 1)
     for shoe in (shoes[1 - near] & ~front, shoes[near]):
         shade[:-rise] += SOLE_SHADE * (shoe[:-rise] & ~shoe[rise:] & (layout[rise:] == 0))
-    return cv2.GaussianBlur(1 - shade.clip(0, 0.8) * worn, (0, 0), 0.7)
+    light = cv2.GaussianBlur(1 - shade.clip(0, 0.8) * worn, (0, 0), 0.7)
+    gains = cv2.merge([target.window.carry(light, painting.window, smooth=True, extend=True)] * 3)
+    painting.pixels[:] = cv2.multiply(painting.pixels, gains, dtype=cv2.CV_8U)

@@ -1,7 +1,7 @@
 """The paper's multi-conditioning rendering network, for `render_person` and for `synthesise`.
 
 It draws the whole person, small. Real pixels go over that wherever they exist, and quilted cloth
-keeps its weave and takes the network's shading.
+keeps its weave and takes the network's shading. Skin needs more detail, which `synthesise` gives.
 """
 
 from collections.abc import Iterable
@@ -25,6 +25,8 @@ from wearwhere.hooks.figures import Figure, Painting, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.synthesis import laid
+from wearwhere.plugins.person_insertion.combing import comb
+from wearwhere.plugins.person_insertion.lower_body import shade_legs
 from wearwhere.plugins.person_insertion.mcrn_inputs import (
     PARTS,
     PIXELS_PER_METRE,
@@ -57,6 +59,8 @@ def render_person(
         "synthesise", source=source, target=target, body_colours=drawn, **inputs
     )
     _shade(painting, source, target, labels, drawn, CLOTHES)
+    comb(painting, labels, target, seed)
+    shade_legs(painting, labels, source, target)
     person = np.where(grown(painting.invented, 3), mask > 0.5, labels > 0) & grown(labels > 0, 1)
     drawn_edge = target.window.carry(softened(grown(painting.invented, 3), 1), window, smooth=True)
     alphas = painting.outline(labels > 0, target.window), crisp_alpha(person, target.window, window)

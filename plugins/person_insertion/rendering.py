@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from wearwhere.core import Context
@@ -14,9 +13,7 @@ from wearwhere.hooks.modesty import keep_covered
 from wearwhere.hooks.palette import LABEL_COLOURS, tinted
 from wearwhere.hooks.people import Head
 from wearwhere.hooks.renderings import Rendering
-from wearwhere.plugins.person_insertion.combing import comb
 from wearwhere.plugins.person_insertion.frn_inputs import face_box
-from wearwhere.plugins.person_insertion.lower_body import lacks_legs, light_on_legs
 from wearwhere.plugins.person_insertion.posing import Posed
 
 
@@ -35,11 +32,6 @@ def render(context: Context, posed: Posed, seed: int) -> tuple[Rendering, np.nda
         window=Window.over(intersect_boxes(target.window.box, target.photo.box)),
         seed=seed,
     )
-    comb(person, layout, posed.warp, target, seed)
-    if target.mannequin and lacks_legs(posed.source):
-        light = light_on_legs(layout, invented_in(posed, layout), target)
-        gains = cv2.merge([target.window.carry(light, person.window, True, True)] * 3)
-        person = replace(person, pixels=cv2.multiply(person.pixels, gains, dtype=cv2.CV_8U))
     context.step("layout", lambda: tinted(np.zeros_like(target.pixels), layout, LABEL_COLOURS))
     return person, layout
 

@@ -9,6 +9,8 @@ from wearwhere.hooks.figures import Figure, Warp
 from wearwhere.hooks.labels import ALL_SKIN, Label, Labels, among
 from wearwhere.hooks.renderings import Rendering
 from wearwhere.hooks.synthesis import laid
+from wearwhere.plugins.person_insertion.combing import comb
+from wearwhere.plugins.person_insertion.lower_body import shade_legs
 from wearwhere.plugins.person_insertion.mcrn_inputs import PARTS
 from wearwhere.plugins.person_insertion.posing import MOVED
 
@@ -31,4 +33,6 @@ def render_person(
             colours[list(part)] = cv2.mean(source.pixels, shown.view(np.uint8))[:3]
     labels = layout.on(target.window)
     painting = laid(context, source, target, warp, layout, MOVED, colours[labels], window, seed)
+    comb(painting, labels, target, seed)
+    shade_legs(painting, labels, source, target)
     return Rendering(painting.pixels, painting.outline(labels > 0, target.window), window)
