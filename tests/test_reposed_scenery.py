@@ -75,3 +75,16 @@ def test_faint_padding_is_found_through_compression(seed):
     saved = cv2.imdecode(cv2.imencode(".jpg", padded)[1], cv2.IMREAD_COLOR)
     assert picture_in(Photo(saved)).box == pytest.approx((pad, 0, width, 400), abs=1)
     assert picture_in(Photo(picture)).box == (0, 0, width, 400)
+
+
+def test_a_cord_goes_with_them_and_a_stand_beside_them_stays(host, astronaut):
+    photo, old = before_a_wall(host, astronaut, 0)
+    edge = int(np.flatnonzero(old[330])[0])
+    cord = (
+        cv2.line(np.zeros_like(photo), (edge + 5, 330), (edge - 45, 345), (1, 1, 1), 2)[..., 0] > 0
+    )
+    photo[cord], photo[100:, 90:93] = 60, 60
+    pose = openpose(joints_of(host, photo), shift=(STEP, 0))
+    result = host.run("repose", person=photo, pose=pose).image
+    assert result[cord].min() > WALL - 30
+    assert not changed(photo, result)[:, 80:100].any()

@@ -56,7 +56,7 @@ def test_made_up_trousers_hang_straight_to_the_shoes(host):
     figure = mannequin(host.context())
     layout = reposed(host.context(), cropped(figure, np.s_[:330]), figure.fit)[1]
     knees, ankles = ((layout[row] == Label.BOTTOM).sum() / figure.metre / 2 for row in (385, 475))
-    assert 0.1 < ankles < knees < 0.15
+    assert 0.085 < ankles < knees < 0.15
     assert cv2.connectedComponents((layout == Label.SHOES).view(np.uint8))[0] == 3
     assert Label.LEGS not in layout
 

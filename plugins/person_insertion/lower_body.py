@@ -30,7 +30,7 @@ from wearwhere.hooks.labels import (
 LEGS = (Limb.LEFT_LEG, Limb.RIGHT_LEG)
 # All in metres.
 CUT_OFF = 0.08  # between the last of the person and their ankles
-TROUSERS = (0.085, 0.064, 0.052)  # half their width at the hip, the knee and the ankle
+TROUSERS = (0.085, 0.059, 0.044)  # half widths at the hip, knee and ankle; in street photos
 SLIT = 0.08  # a side
 REACH = 0.2  # of a skirt, from the legs
 EASE, SAG = 0.015, 0.012  # between a thigh and a skirt; of the middle of a hem

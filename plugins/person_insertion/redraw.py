@@ -28,6 +28,7 @@ from wearwhere.hooks.subjects import Subject
 from wearwhere.plugins.person_insertion.compose import person_layers
 from wearwhere.plugins.person_insertion.group import merged
 from wearwhere.plugins.person_insertion.head import lacks_head
+from wearwhere.plugins.person_insertion.loose_ends import loose_ends
 from wearwhere.plugins.person_insertion.posing import Posed
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
 from wearwhere.plugins.person_insertion.wall_shadow import WallShadow, find_wall_shadow
@@ -122,6 +123,8 @@ def _without(
     old, others = subject.labels.on(grid), posed.source.window.carry(posed.source.others, grid)
     kept = theirs.carry(stays, grid)
     gone = (old > 0) & ~grown(kept, 2)
+    if not kept.any():
+        gone |= loose_ends(photo.view(grid), gone, metre * grid.scale)
     gone = grown(gone, max(HALO * metre, RINGING) * grid.scale + 1) | grown(
         gone & (old == Label.HAIR), STRANDS * metre * grid.scale
     )
