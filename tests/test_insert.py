@@ -235,6 +235,18 @@ def test_a_table_that_hides_her_hides_the_newcomer_too(host, hopper, room):
     assert before_it[len(room) + 15 :].sum() > 5000
 
 
+def test_the_newcomer_does_not_show_through_what_stands_on_a_table(host, hopper, room):
+    wide = cv2.copyMakeBorder(room, 0, 0, 0, 700, cv2.BORDER_CONSTANT, value=WALL)
+    at_table = np.vstack([wide, np.full((260, wide.shape[1], 3), (236, 230, 214), np.uint8)])
+    at_table[len(room) : -120, 1280:1360] = WALL  # a vase
+    edited = changed(
+        at_table,
+        host.run("insert", person=hopper, scene=at_table, box=(1000, 126, 647, 1949)).image,
+    )
+    assert edited[len(room) - 30 : len(room) - 10, 1280:1360].all()
+    assert not edited[len(room) + 15 :].any()
+
+
 def test_the_newcomer_is_lit_from_the_side_that_she_is(host, astronaut, room):
     def right_over_left(way):
         light = np.exp(way * 0.45 * np.tanh((np.arange(room.shape[1]) - 260) / 40))

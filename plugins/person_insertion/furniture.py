@@ -9,6 +9,7 @@ from wearwhere.plugins.person_insertion.stature import Stature
 SIZE = 200  # pixels along the photo, on which a table's colours are followed
 # In metres.
 TRUNK_WIDTH, LEAST_SHOWN, LEAST_TABLE, TABLE_REACH, TABLE_SLOPE = 0.2, 0.1, 0.1, 0.6, 0.12
+ON_A_TABLE = 0.3  # the widest thing whose place is still the table's
 SEAT_REACH, BACKREST, BEHIND = 0.9, 0.15, 0.15
 
 
@@ -49,7 +50,10 @@ def tables(
     )
     table = touching(opened((kinds & 1 > 0) & (people == 0), 2), sure)
     # What is on a table or under it hides a person just as well.
-    table = np.maximum.accumulate(table, axis=0) & possible
+    table = np.maximum.accumulate(table, axis=0)
+    across = round(ON_A_TABLE * max(each.metre for each in statures) * small.scale) | 1
+    closing = cv2.morphologyEx(table.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, across)))
+    table = closing.view(bool) & possible
     return small.carry(table * np.uint8(255), grid, smooth=True, extend=True) > 127
 
 
