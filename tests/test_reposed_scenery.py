@@ -88,3 +88,10 @@ def test_a_cord_goes_with_them_and_a_stand_beside_them_stays(host, astronaut):
     result = host.run("repose", person=photo, pose=pose).image
     assert result[cord].min() > WALL - 30
     assert not changed(photo, result)[:, 80:100].any()
+
+
+def test_someone_who_stands_further_off_stays_behind(host, data):
+    person, pose = (data / f"street/photos/{number}.jpg" for number in ("1613", "1948"))
+    layers = host.run("repose", person=person, pose=pose).layers
+    (own,) = (layer for layer in layers if layer.name == "Person")
+    assert own.alpha.sum() > 0.98 * own.pixels[..., 3].sum()

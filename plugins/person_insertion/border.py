@@ -72,7 +72,8 @@ def _border(lines: np.ndarray, plain: float, step: float) -> tuple[int, bool]:
     if not (rough := int(np.argmax(unlike.mean(axis=1) > plain))):
         return 0, False
     # Compression spreads the edge into the border.
-    near = np.median(unlike[rough - 1 : rough + BLOCK], axis=1)
+    blur = max(round(BLUR * len(lines)), 1)
+    near = np.median(unlike[rough - 1 : rough + max(BLOCK, 2 * blur)], axis=1)
     depth = rough + int(np.diff(near).argmax())
-    beyond = unlike[min(depth + max(round(BLUR * len(lines)), 1), len(unlike) - 1)]
+    beyond = unlike[min(depth + blur, len(unlike) - 1)]
     return depth, bool((beyond > step).mean() > MOSTLY)

@@ -25,7 +25,7 @@ from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.subjects import Subject
-from wearwhere.plugins.person_insertion.compose import person_layers
+from wearwhere.plugins.person_insertion.compose import off_faces, person_layers
 from wearwhere.plugins.person_insertion.group import merged
 from wearwhere.plugins.person_insertion.head import lacks_head
 from wearwhere.plugins.person_insertion.loose_ends import loose_ends
@@ -35,6 +35,7 @@ from wearwhere.plugins.person_insertion.wall_shadow import WallShadow, find_wall
 
 FILL_SIZE = 420
 HALO, STRANDS, UNDERFOOT, SCENERY = 0.012, 0.022, 0.06, 0.3  # metres around the old person
+A_STEP = 0.15  # metres up the photo, of feet that are clearly further off
 SHADED = (0.15, 0.7)  # shares of the light
 RINGING = 4  # pixels to which compression spreads an edge
 SAME_WAY, OPPOSITE_WAYS = 40, 150  # degrees
@@ -69,7 +70,11 @@ def redraw(
         shadow = replace(shadow, alpha=cv2.convertScaleAbs(shadow.alpha, alpha=depth))
     if on_wall and (cast := on_wall.cast_by(person, photo, metre)):
         background.append(cast)
-    layers = background + person_layers(context, photo, person, shadow, subject.neighbours, metre)
+    behind = [each for each in subject.neighbours if _stands_behind(each, subject)]
+    before = [each for each in subject.neighbours if each not in behind]
+    layers = background + off_faces(
+        person_layers(context, photo, person, shadow, before, metre), behind
+    )
 
     doubts = doubts_of_fits(source) | doubt_of_size(source, posed.head.zoom)
     turned = "the new pose shows a side of the person that their photo does not"
@@ -84,6 +89,14 @@ def redraw(
     context.step("pose", lambda: DISTINCT_COLOURS[target.raster.parts])
     context.step("result", lambda: edit.flattened().view(target.window))
     return edit
+
+
+def _stands_behind(other: Subject, subject: Subject) -> bool:
+    """Only feet can tell. Without them a neighbour stays in front, and keeps their pixels."""
+    theirs, ours = (each.box[1] + each.box[3] for each in (other, subject))
+    return (
+        Label.SHOES in other.claim.index and ours - theirs > A_STEP * subject.fit.pixels_per_metre
+    )
 
 
 def _shadow_depth(figure: Figure) -> float:
