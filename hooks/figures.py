@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from wearwhere.core.imaging import (
@@ -203,6 +204,14 @@ class Painting:
     invented: np.ndarray
     alpha: np.ndarray | None = None
     cloth: np.ndarray | None = None
+
+    def shade(self, light: np.ndarray, grid: Window) -> None:
+        """Multiply the pixels under `grid` by the gains `light` (H, W) float32, which lie on it."""
+        under = self.window.area_under(grid)
+        gains = grid.carry(light, self.window.part(under), smooth=True, extend=True)
+        self.pixels[under] = cv2.multiply(
+            self.pixels[under], cv2.merge([gains] * 3), dtype=cv2.CV_8U
+        )
 
     def outline(self, mask: np.ndarray, grid: Window) -> np.ndarray:
         """The alpha (H, W) uint8 of what was painted for the layout's `mask`, on `grid`."""

@@ -52,6 +52,14 @@ def between(mask: np.ndarray) -> np.ndarray:
     return rightward & leftward[:, ::-1]
 
 
+def hull_of(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The mask, on a grid of `shape`, of the convex hull of `points` (N, 2). N may be 0."""
+    mask = np.zeros(shape, np.uint8)
+    if len(points):
+        cv2.fillConvexPoly(mask, cv2.convexHull(points.round().astype(np.int32)), 1)
+    return mask.view(bool)
+
+
 def softened(mask: np.ndarray, sigma: float) -> np.ndarray:
     """`mask` blurred, as float32 from 0 to 1."""
     return cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 from numba import njit
 
-from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to
+from wearwhere.core.imaging import Area, area_grid, area_of, box_around, distance_to, hull_of
 from wearwhere.hooks.figures import FOREARMS, Figure, Section
 from wearwhere.hooks.labels import (
     ANKLES,
@@ -137,12 +136,11 @@ class Skeleton:
         level = self.level(self.points)
         thighs = among(parts, (Part.LEFT_THIGH, Part.RIGHT_THIGH)) & (level < CROTCH)
         body = ((self.limbs == Limb.TRUNK) & (parts != Part.NECK)) | thighs
-        mask = np.zeros(self.figure.window.shape, np.uint8)
+        mask = np.zeros(self.figure.window.shape, bool)
         bands = [body & (abs(level - middle) < 0.25) for middle in np.arange(-1, 0.3, 0.2)]
         for band in [parts == Part.NECK, *bands]:
-            if band.any():
-                cv2.fillConvexPoly(mask, cv2.convexHull(self.points[band].round().astype("i4")), 1)
-        return mask.view(bool)
+            mask |= hull_of(self.points[band], mask.shape)
+        return mask
 
     @cached_property
     def trunk_gap(self) -> np.ndarray:

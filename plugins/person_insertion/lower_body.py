@@ -5,6 +5,7 @@ import numpy as np
 
 from wearwhere.core.imaging import (
     grown,
+    hull_of,
     pixel_grid,
     points_of,
     softened,
@@ -74,12 +75,6 @@ def _ends_in_skirt(figure: Figure) -> bool:
     return bool(among(last, SKIRTED).sum() > (last == Label.LEGS).sum())
 
 
-def _hull(points: np.ndarray, target: Figure) -> np.ndarray:
-    mask = np.zeros(target.labels.shape, np.uint8)
-    cv2.fillConvexPoly(mask, cv2.convexHull(points.round().astype(np.int32)), 1)
-    return mask.view(bool)
-
-
 def _below_ankle(target: Figure) -> np.ndarray:
     """(V,): metres, on the body at rest."""
     height = target.fit.surface.rest[:, 1]
@@ -90,7 +85,7 @@ def _shoes(target: Figure) -> list[np.ndarray]:
     """A mask for the left and one for the right."""
     points, shod = target.project(target.fit.vertices), _below_ankle(target) > SHOE_TOP
     limbs = LIMB_OF_PART[target.fit.surface.parts]
-    return [_hull(points[shod & (limbs == leg)], target) for leg in LEGS]
+    return [hull_of(points[shod & (limbs == leg)], target.labels.shape) for leg in LEGS]
 
 
 def _limbs(target: Figure) -> np.ndarray:
@@ -108,7 +103,7 @@ def _trouser_legs(real: np.ndarray, target: Figure) -> np.ndarray:
         across *= np.multiply(TROUSERS, target.metre)[:, None]
         for ends, halves in ((joints[:2], across[:2]), (joints[1:], across[1:])):
             beside = ((cloth - ends[0]) @ (ends[1] - ends[0]) > 0) & (cloth[:, 1] < ends[1, 1])
-            legs |= _hull(np.vstack([ends + halves, ends - halves, cloth[beside]]), target)
+            legs |= hull_of(np.vstack([ends + halves, ends - halves, cloth[beside]]), real.shape)
     return legs
 
 
@@ -125,7 +120,7 @@ def _hang(layout: np.ndarray, free: np.ndarray, target: Figure) -> None:
     around = (skirt | legs) & (levels <= hem) & (offsets[..., 1] > (hips - knees)[1] / 2)
     if around.any():
         points = points_of(around)
-        hull = _hull(np.vstack([points, points + down * metre]), target) & (levels <= hem)
+        hull = hull_of(np.vstack([points, points + down * metre]), layout.shape) & (levels <= hem)
         inside = hull & free & among(layout, (0, Label.LEGS))
         layout[inside] = spread_nearest(layout, skirt)[inside]
         below = skirt & free & (levels > hem)
@@ -145,6 +140,4 @@ def shade_legs(painting: Painting, layout: np.ndarray, source: Figure, target: F
     rise = max(round(SOLE * metre), 1)
     for shoe in (shoes[1 - near] & ~front, shoes[near]):
         shade[:-rise] += SOLE_SHADE * (shoe[:-rise] & ~shoe[rise:] & (layout[rise:] == 0))
-    light = cv2.GaussianBlur(1 - shade.clip(0, 0.8) * worn, (0, 0), 0.7)
-    gains = cv2.merge([target.window.carry(light, painting.window, smooth=True, extend=True)] * 3)
-    painting.pixels[:] = cv2.multiply(painting.pixels, gains, dtype=cv2.CV_8U)
+    painting.shade(cv2.GaussianBlur(1 - shade.clip(0, 0.8) * worn, (0, 0), 0.7), target.window)

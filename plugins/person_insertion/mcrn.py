@@ -128,7 +128,7 @@ def _shade(
     """Give what was invented of these `parts` the light and shade of the `drawn` person."""
     if not painting.invented.any():
         return
-    area, window = area_around(painting.invented, 4), painting.window
+    area = area_around(painting.invented, 4)
     labels, invented = layout[area], painting.invented[area]
     grey = cv2.cvtColor(drawn[area], cv2.COLOR_RGB2GRAY) + np.float32(8)
     shading = np.ones(grey.shape, np.float32)
@@ -139,6 +139,4 @@ def _shade(
     real = (labels > 0) & ~invented
     shading = 1 + (shading - 1) * (distance_to(real) / (FADE_IN * target.metre) - 1).clip(0, 1)
     smooth = cv2.blur(spread_nearest(shading, labels > 0), (3, 3))
-    under = window.area_under(grid := target.window.part(area))
-    gains = cv2.merge([grid.carry(smooth, window.part(under), smooth=True, extend=True)] * 3)
-    painting.pixels[under] = cv2.multiply(painting.pixels[under], gains, dtype=cv2.CV_8U)
+    painting.shade(smooth, target.window.part(area))

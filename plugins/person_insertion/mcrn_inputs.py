@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wearwhere.core.imaging import area_around, grown
+from wearwhere.core.imaging import area_around, grown, hull_of, points_of
 from wearwhere.hooks.labels import ALL_SKIN, Label, among
 
 PIXELS_PER_METRE = 96
@@ -43,12 +43,7 @@ def part_crops(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def label_planes(labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """(height, width, CHANNELS) uint8 for `size` (width, height): each kind's share of a pixel."""
-    hull, face = (
-        np.zeros(labels.shape, np.uint8),
-        cv2.findNonZero((labels == Label.FACE).view("u1")),
-    )
-    if face is not None:
-        cv2.fillConvexPoly(hull, cv2.convexHull(face), 1)
+    hull = hull_of(points_of(labels == Label.FACE), labels.shape)
     masks = [*(among(labels, kind) for kind in (*PARTS, *FINER)), hull, labels > 0]
     return np.dstack(
         [cv2.resize(m * np.uint8(255), size, interpolation=cv2.INTER_AREA) for m in masks]

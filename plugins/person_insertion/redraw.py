@@ -7,37 +7,26 @@ import numpy as np
 
 from wearwhere.core import Context, Edit
 from wearwhere.core.imaging import (
-    Layer,
-    Photo,
-    Window,
-    crisp_alpha,
     distance_to,
-    grow_box,
     grown,
-    intersect_boxes,
     softened,
 )
-from wearwhere.hooks.backdrop import background_layers
 from wearwhere.hooks.confidence import Confidence, doubt_of_size, doubts_of_fits, grade
-from wearwhere.hooks.figures import Figure, Painting
+from wearwhere.hooks.figures import Figure
 from wearwhere.hooks.heads import faces_away
 from wearwhere.hooks.labels import Label, Labels
 from wearwhere.hooks.palette import DISTINCT_COLOURS, LABEL_COLOURS, tinted
 from wearwhere.hooks.renderings import Setting
 from wearwhere.hooks.subjects import Subject
+from wearwhere.plugins.person_insertion.clearing import HALO, STRANDS, cleared
 from wearwhere.plugins.person_insertion.compose import off_faces, person_layers
 from wearwhere.plugins.person_insertion.group import merged
 from wearwhere.plugins.person_insertion.head import lacks_head
-from wearwhere.plugins.person_insertion.loose_ends import loose_ends
 from wearwhere.plugins.person_insertion.posing import Posed
 from wearwhere.plugins.person_insertion.rendering import invented_in, render, with_refined_face
-from wearwhere.plugins.person_insertion.wall_shadow import WallShadow, find_wall_shadow
 
-FILL_SIZE = 420
-HALO, STRANDS, UNDERFOOT, SCENERY = 0.012, 0.022, 0.06, 0.3  # metres around the old person
 A_STEP = 0.15  # metres up the photo, of feet that are clearly further off
 SHADED = (0.15, 0.7)  # shares of the light
-RINGING = 4  # pixels to which compression spreads an edge
 SAME_WAY, OPPOSITE_WAYS = 40, 150  # degrees
 
 
@@ -47,11 +36,11 @@ def redraw(
     """`stays`, on the target's grid, marks where the person keeps the pixels that they have."""
     source, target, photo = posed.source, posed.target, subject.photo
     kept = np.zeros(posed.layout.shape, bool) if stays is None else stays
-    rendered, cleared = context.together(
+    rendered, scenery = context.together(
         lambda: render(context, posed, context.seed),
-        lambda: _cleared(context, subject, posed, kept),
+        lambda: cleared(context, subject, posed, kept),
     )
-    (person, layout), (background, on_wall) = rendered, cleared
+    (person, layout), (background, on_wall) = rendered, scenery
     if not faces_away(target.fit):
         labels = Labels(layout, target.window)
         person = with_refined_face(context, person, labels, source, subject.person.head, posed.head)
@@ -109,45 +98,3 @@ def _shadow_depth(figure: Figure) -> float:
     grey = cv2.cvtColor(figure.pixels, cv2.COLOR_RGB2GRAY) + 1.0
     lost = 1 - np.percentile(grey[near], 20) / np.percentile(grey[far], 70)
     return float(np.interp(lost, SHADED, (0, 1)))
-
-
-def _cleared(
-    context: Context, subject: Subject, posed: Posed, stays: np.ndarray
-) -> tuple[list[Layer], WallShadow | None]:
-    """What takes the old person out, with their shadow on the wall if all of them moves."""
-    photo = subject.photo
-    found = None if stays.any() or subject.neighbours else find_wall_shadow(subject)
-    if found is None:
-        return _without(context, subject, photo, posed, stays), None
-    shadow, wall = found
-    return [
-        wall,
-        *_without(context, subject, Edit(photo, [wall]).flattened(), posed, stays),
-    ], shadow
-
-
-def _without(
-    context: Context, subject: Subject, photo: Photo, posed: Posed, stays: np.ndarray
-) -> list[Layer]:
-    """Scenery from `photo` over the old person, wherever the new one will not cover them."""
-    metre, theirs = subject.fit.pixels_per_metre, posed.target.window
-    window = Window.over(intersect_boxes(grow_box(subject.box, SCENERY * metre), photo.box))
-    grid = window.resized(min(FILL_SIZE / max(window.shape), 1))
-    old, others = subject.labels.on(grid), posed.source.window.carry(posed.source.others, grid)
-    kept = theirs.carry(stays, grid)
-    gone = (old > 0) & ~grown(kept, 2)
-    if not kept.any():
-        gone |= loose_ends(photo.view(grid), gone, metre * grid.scale)
-    gone = grown(gone, max(HALO * metre, RINGING) * grid.scale + 1) | grown(
-        gone & (old == Label.HAIR), STRANDS * metre * grid.scale
-    )
-    gone |= grown(gone & (old == Label.SHOES), UNDERFOOT * metre * grid.scale)
-    hole = gone & ~others & ~kept & ~grown(theirs.carry(posed.layout > 0, grid), -3)
-    if not hole.any():
-        return []
-    people = (old > 0) | others
-    masks = {"grid": grid, "hole": hole, "people": people}
-    fill: Painting = context.call(
-        "fill_background", photo=photo, **masks, window=window, seed=context.seed
-    )
-    return background_layers(photo, fill, crisp_alpha(hole, grid, window), people, grid)

@@ -84,7 +84,8 @@ def find_wall_shadow(subject: Subject) -> tuple[WallShadow, Layer] | None:
         return None
 
     shapes = np.array([each.darkness(body)[wall] for each in TRIED])
-    shadow, explained = _best(*(_less_falloff(each, wall) for each in (shapes, -grey[wall])))
+    uneven = _less_falloff(np.vstack([shapes, -grey[wall]]), wall)
+    shadow, explained = _best(uneven[:-1], uneven[-1])
     darkness = shadow.darkness(body)
     unshaded = wall & ~grown(darkness > FAINT * shadow.depth, 3)
     if explained < EXPLAINED or shadow.depth < FAINTEST or unshaded.sum() < LEAST_WALL / 2:
